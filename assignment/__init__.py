@@ -1,0 +1,1 @@
+"""All that a student receives: stubs, local checks and the workbench."""

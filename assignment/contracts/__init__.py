@@ -1,0 +1,1 @@
+"""What a lab asks for: the contents of `lab.yaml`."""

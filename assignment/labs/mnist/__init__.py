@@ -1,0 +1,1 @@
+"""Lab 1: four ways to classify handwritten digits."""

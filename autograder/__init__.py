@@ -1,0 +1,1 @@
+"""Staff only: rubrics, intake, confinement, batch grading, reports and publishing."""

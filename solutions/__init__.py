@@ -1,0 +1,1 @@
+"""Reference solutions. The kit reads them as files and never imports them."""
