@@ -1,0 +1,1 @@
+"""Train a model, store the run, and put runs side by side."""
