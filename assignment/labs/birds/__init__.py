@@ -1,0 +1,1 @@
+"""Lab 2: tell birds from airplanes."""

@@ -1,0 +1,1 @@
+"""Lab 3: convolutional networks for ten classes."""
