@@ -1,1 +1,46 @@
-"""All that a student receives: stubs, local checks and the workbench."""
+"""All that a student receives: stubs, local checks and the workbench.
+
+`check`, `summary`, `train` and `compare` are the Python API, and each built-in lab's stubs can be
+imported from here by name. All of them load on first use, because most need torch.
+"""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from assignment.training.api import compare, train
+    from assignment.workspace.checking import check
+    from assignment.workspace.summarising import summary
+
+__all__ = ["check", "compare", "summary", "train"]
+
+_API = {
+    "check": "assignment.workspace.checking",
+    "summary": "assignment.workspace.summarising",
+    "train": "assignment.training.api",
+    "compare": "assignment.training.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    module = _API.get(name) or _stubs_module(name)
+    if module is None:
+        raise AttributeError(f"module 'assignment' has no attribute {name!r}")
+    return getattr(importlib.import_module(module), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+def _stubs_module(name: str) -> str | None:
+    # `from assignment import checks` asks here before it imports the subpackage.
+    here = Path(__file__).parent
+    if name.startswith("_") or name in {path.stem for path in here.iterdir()}:
+        return None
+    from assignment.workspace.lookup import built_in_with
+
+    return next((f"assignment.labs.{lab.name}.models" for lab in built_in_with(name)), None)

@@ -1,0 +1,1 @@
+"""Results as a student sees them, in a terminal or a notebook."""

@@ -1,0 +1,1 @@
+"""The student's folder and the Python API under the `lab` commands."""

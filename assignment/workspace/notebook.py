@@ -1,0 +1,113 @@
+"""A lab's notebook, built from its handout and from a module of stubs or solutions."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import re
+from collections.abc import Collection
+
+from nbformat import NotebookNode, v4
+
+from assignment.contracts.lab import Lab
+from assignment.errors import UserError
+
+SETUP = """\
+# On Colab, first upload the kit that your course gave you (a .whl or .zip) to the Files pane.
+try:
+    import assignment
+except ModuleNotFoundError:
+    import glob, importlib, subprocess, sys
+
+    kits = glob.glob("torch_lab_kit*.whl") + glob.glob("torch-lab-kit*.zip")
+    if not kits:
+        raise SystemExit("Put the lab kit beside this notebook, then run this cell again.")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", kits[0]], check=True)
+    importlib.invalidate_caches()
+    import assignment"""
+
+QUESTION = """\
+## Written answer
+
+Justify the choices that you made, and compare your runs: what differs, and why? Add cells above
+for your experiments with `assignment.train` and `assignment.compare`. Answer in the next cell."""
+
+UNANSWERED = "YOUR ANSWER HERE"
+WRITTEN_ID = "written"
+
+# Lines after a definition that still belong to it: blanks, and comments that close its body.
+TRAILING = re.compile(r"\s*$|\s+#|#+\s*END\b")
+
+
+def build_notebook(lab: Lab, handout: str, source: str) -> NotebookNode:
+    """Each cell has one tag that says what it is for, and the same id on every build."""
+    imports, answers = split_module(source, lab.tasks)
+    cells = [
+        _markdown("handout", handout.strip()),
+        _code("setup", SETUP),
+        _code("imports", imports),
+    ]
+    for name, answer in answers.items():
+        cells += [
+            _markdown("title", f"## `{name}`: {lab.tasks[name].title}", name),
+            _code("answer", answer, name),
+            _code("check", f"assignment.check({name})", name),
+        ]
+    written = v4.new_markdown_cell(UNANSWERED, id=WRITTEN_ID, metadata={"tags": ["written-answer"]})
+    return v4.new_notebook(
+        cells=[*cells, _markdown("question", QUESTION), written],
+        metadata={
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+            "language_info": {"name": "python"},
+        },
+    )
+
+
+def split_module(source: str, names: Collection[str]) -> tuple[str, dict[str, str]]:
+    """The opening imports, and each task's text together with the helpers that precede it."""
+    lines = source.replace("\r\n", "\n").split("\n")
+    try:
+        module = ast.parse(source)
+    except SyntaxError as error:
+        raise UserError(f"the lab's models.py, line {error.lineno}: {error.msg}") from error
+    body = module.body
+    start = end = 0
+    if ast.get_docstring(module) is not None:
+        start = end = body.pop(0).end_lineno or 0
+    while body and isinstance(body[0], ast.Import | ast.ImportFrom):
+        end = body.pop(0).end_lineno or 0
+    imports = "\n".join(lines[start:end]).strip("\n")
+
+    ends = {
+        node.name: node.end_lineno or 0
+        for node in body
+        if isinstance(node, ast.ClassDef | ast.FunctionDef) and node.name in names
+    }
+    if missing := [name for name in names if name not in ends]:
+        raise UserError(f"the lab's models.py does not define {', '.join(missing)}")
+    ends[max(ends, key=ends.__getitem__)] = len(lines)
+    answers = {}
+    for name in sorted(ends, key=ends.__getitem__):
+        start, end = end, ends[name]
+        while end < len(lines) and TRAILING.match(lines[end]):
+            end += 1
+        answers[name] = "\n".join(lines[start:end]).strip("\n")
+    return imports, answers
+
+
+def _code(tag: str, source: str, task: str | None = None) -> NotebookNode:
+    return v4.new_code_cell(source, **_identity(tag, task))
+
+
+def _markdown(tag: str, source: str, task: str | None = None) -> NotebookNode:
+    return v4.new_markdown_cell(source, **_identity(tag, task))
+
+
+def _identity(tag: str, task: str | None) -> dict[str, object]:
+    if task is None:
+        return {"id": tag, "metadata": {"tags": [tag]}}
+    # nbformat allows an id 64 ASCII characters; Python allows a name more.
+    short = (
+        task if task.isascii() and len(task) <= 50 else hashlib.sha256(task.encode()).hexdigest()
+    )
+    return {"id": f"{tag}-{short[:50]}", "metadata": {"tags": [tag], "lab": {"task": task}}}
