@@ -1,0 +1,1 @@
+"""Grades and feedback, in the forms that a spreadsheet or an LMS takes."""
