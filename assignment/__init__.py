@@ -43,4 +43,4 @@ def _stubs_module(name: str) -> str | None:
         return None
     from assignment.workspace.lookup import built_in_with
 
-    return next((f"assignment.labs.{lab.name}.models" for lab in built_in_with(name)), None)
+    return next((f"assignment.labs.{lab}.models" for lab in built_in_with(name)), None)

@@ -41,12 +41,16 @@ class Shown(ABC):
             self.show()
 
     def __str__(self) -> str:
-        text = io.StringIO()
-        console = Console(
-            file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False, markup=False
-        )
-        console.print(self.renderable())
-        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+        return as_text(self.renderable())
+
+
+def as_text(renderable: RenderableType) -> str:
+    text = io.StringIO()
+    console = Console(
+        file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False, markup=False
+    )
+    console.print(renderable)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 def _shell() -> Any:

@@ -4,40 +4,46 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from assignment.contracts.lab import Lab, built_in_labs, read_lab
+from assignment.contracts.lab import Lab, built_in_labs, lab_folder, read_lab
 from assignment.errors import UserError
 
-# `lab start` leaves this folder. It holds a built-in lab's name, or a copy of any other's lab.yaml.
+# `lab start` leaves this folder. It holds a built-in lab's name, or any other's public contracts.
 MARKER = ".lab"
 NAME_FILE = "name"
 
 
 def find_lab(path: Path = Path(), lab: str | Path | None = None, task: str | None = None) -> Lab:
+    return read_lab(find_lab_folder(path, lab, task))
+
+
+def find_lab_folder(path: Path, lab: str | Path | None = None, task: str | None = None) -> Path:
     """The lab that is named, or started at `path`, or that has `task`, or that `path` answers."""
+    if not path.exists():
+        raise UserError(f"there is no file or folder {str(path)!r}")
     if lab is not None:
-        return read_lab(lab)
+        return lab_folder(lab)
     started = started_lab(path)
-    if started is not None and (task is None or task in started.tasks):
+    if started is not None and (task is None or task in read_lab(started).tasks):
         return started
     if task is None:
-        return _answered_lab(path)
+        return lab_folder(_answered_lab(path))
     match built_in_with(task):
         case [only]:
-            return only
+            return lab_folder(only)
         case []:
-            labs = [started] if started else [read_lab(name) for name in built_in_labs()]
+            labs = [read_lab(started)] if started else _built_in().values()
             known = "; ".join(f"{each.name} has {', '.join(each.tasks)}" for each in labs)
             raise UserError(f"there is no task {task!r}: {known}")
         case several:
-            raise UserError(f"{_names(several)} each have a task {task!r}; choose with --lab")
+            raise UserError(f"{' and '.join(several)} each have a task {task!r}; choose with --lab")
 
 
-def started_lab(path: Path) -> Lab | None:
+def started_lab(path: Path) -> Path | None:
     marker = work_folder(path) / MARKER
     if (marker / "lab.yaml").is_file():
-        return read_lab(marker)
+        return marker
     if (marker / NAME_FILE).is_file():
-        return read_lab((marker / NAME_FILE).read_text("utf-8-sig", "replace").strip())
+        return lab_folder((marker / NAME_FILE).read_text("utf-8-sig", "replace").strip())
     return None
 
 
@@ -48,45 +54,41 @@ def work_folder(path: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if (each / MARKER).is_dir()), folder)
 
 
-def built_in_with(task: str) -> list[Lab]:
-    return [lab for lab in map(read_lab, built_in_labs()) if task in lab.tasks]
+def built_in_with(task: str) -> list[str]:
+    return [name for name, lab in _built_in().items() if task in lab.tasks]
 
 
-def require_path(path: Path) -> Path:
-    if not path.exists():
-        raise UserError(f"there is no file or folder {str(path)!r}")
-    return path
+def _built_in() -> dict[str, Lab]:
+    return {name: read_lab(name) for name in built_in_labs()}
 
 
-def _answered_lab(path: Path) -> Lab:
+def _answered_lab(path: Path) -> str:
     from assignment.loading.answers import find_answers
 
-    labs = [read_lab(name) for name in built_in_labs()]
+    labs = _built_in()
     if len(labs) == 1:
-        return labs[0]
-    programs = find_answers(path, list({name: None for lab in labs for name in lab.tasks})).programs
+        return next(iter(labs))
+    names = sorted({task for lab in labs.values() for task in lab.tasks})
+    programs = find_answers(path, names).programs
     defined = {name for name, program in programs.items() if program.definition}
-    # A model is surer evidence than a function: any lab's script may have its own `train`.
-    scores = [
-        (sum(name[0].isupper() for name in shared), len(shared))
-        for shared in (defined & lab.tasks.keys() for lab in labs)
-    ]
-    best = [lab for lab, score in zip(labs, scores, strict=True) if score == max(scores)]
+    # A class is surer evidence than a function: any lab's script may have a training function.
+    scores = {
+        name: (sum(task[0].isupper() for task in shared), len(shared))
+        for name, lab in labs.items()
+        if (shared := defined & lab.tasks.keys())
+    }
+    best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) == 1:
         return best[0]
     problems = (each.problem for each in programs.values() if each.problem)
     broken = next((each for each in problems if each.kind != "missing"), None)
-    if defined:
-        cause = f"it holds answers to {_names(best)}"
+    if best:
+        cause = f"it holds answers to {' and '.join(best)}"
     elif broken:
         cause = f"{broken.at}: {broken.message}" if broken.at else broken.message
     else:
         cause = "it defines no task of any lab"
     raise UserError(
         f"cannot tell which lab {str(path.resolve())!r} is for ({cause}). Name one of "
-        f"{_names(labs)} with --lab, or begin with `lab start LAB`"
+        f"{', '.join(labs)} with --lab, or begin with `lab start LAB`"
     )
-
-
-def _names(labs: list[Lab]) -> str:
-    return ", ".join(lab.name for lab in labs)

@@ -1,0 +1,85 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from assignment.commands._options import LabName, WorkPath
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from assignment.result import Result
+
+
+def command(
+    path: WorkPath = Path(),
+    lab: LabName = None,
+    task: Annotated[
+        list[str] | None, typer.Option(help="Check only this task; may be repeated")
+    ] = None,
+    device: Annotated[str, typer.Option(help="Where to run: cpu, cuda or mps")] = "cpu",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again on every save")] = False,
+) -> None:
+    """Check your answers. Exits with 0 if all pass, 1 if not, and 2 for a bad call."""
+    from assignment.running.runner import Runner
+
+    # The runner starts first, so that it imports torch while we import the rest.
+    with Runner(device, warm=watch) as runner:
+        from assignment.display.report import Report
+        from assignment.workspace.checking import Checker
+
+        checker = Checker(path, lab, task or ())
+        if watch:
+            _watch(path, lambda: checker.run(runner, device), as_json, runner.ready)
+        result = checker.run(runner, device)
+        if as_json:
+            typer.echo(_ascii_json(result, indent=1))
+        else:
+            Report(result).show()
+    raise typer.Exit(0 if result.passed else 1)
+
+
+def _watch(
+    path: Path, run: Callable[[], Result], as_json: bool, wait_for_torch: Callable[[], None]
+) -> None:
+    """Ends on Ctrl-C, with the exit code of the last check."""
+    import time
+
+    from assignment.display.console import make_console
+    from assignment.display.lines import labelled, plain
+    from assignment.display.report import Report
+    from assignment.errors import UserError
+    from assignment.workspace.watching import saves
+
+    console = make_console(stderr=as_json)
+    passed = False
+    try:
+        wait_for_torch()
+        for _ in saves(path):
+            try:
+                result = run()
+            except (UserError, OSError) as error:
+                passed = False
+                console.print(labelled("error: ", str(error), "bold red"))
+            else:
+                passed = result.passed
+                if as_json:
+                    typer.echo(_ascii_json(result, indent=None))
+                else:
+                    console.clear()
+                    Report(result).show()
+            now = time.strftime("%H:%M:%S")
+            console.print(plain(f"Checked at {now}. Watching for saves; Ctrl-C stops.\n", "dim"))
+    except KeyboardInterrupt:
+        pass
+    raise typer.Exit(0 if passed else 1)
+
+
+def _ascii_json(result: Result, indent: int | None) -> str:
+    """ASCII reads the same in whatever encoding the console or the pipe has."""
+    import json
+
+    return json.dumps(json.loads(result.to_json()), indent=indent)

@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assignment.commands._options import LabName, WorkPath
+
+
+def command(
+    task: Annotated[str, typer.Argument(help="The model's name")],
+    path: WorkPath = Path(),
+    lab: LabName = None,
+    hidden_dim: Annotated[int | None, typer.Option(help="The same as --arg hidden_dim=N")] = None,
+    arg: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A constructor argument; may be repeated"),
+    ] = None,
+) -> None:
+    """Show each operation of a model, with its output shape and its parameters."""
+    from assignment.running.runner import Runner
+
+    with Runner(processes=1) as runner:
+        from assignment.workspace.answer import find_saved
+        from assignment.workspace.arguments import parse_arguments
+        from assignment.workspace.summarising import summarise_saved
+
+        arguments = parse_arguments(arg or ())
+        if hidden_dim is not None:
+            arguments["hidden_dim"] = str(hidden_dim)
+        summary = summarise_saved(find_saved(task, path, lab), arguments, runner)
+        summary.show()
+    raise typer.Exit(0 if summary.result.passed else 1)

@@ -1,0 +1,96 @@
+"""The local checks, behind `lab check`, pytest and `assignment.check`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from pathlib import Path
+
+from assignment.checks.judge import judge
+from assignment.contracts.lab import Task, read_lab
+from assignment.display.report import Report
+from assignment.errors import UserError
+from assignment.evidence.common import Stop
+from assignment.evidence.expected import public_reference
+from assignment.evidence.record import Evidence
+from assignment.job import Job
+from assignment.loading.answers import find_answers
+from assignment.loading.program import Program
+from assignment.result import Result, TaskResult
+from assignment.running.runner import Runner
+from assignment.workspace.answer import LiveAnswer, find_live
+from assignment.workspace.lookup import find_lab_folder
+
+
+def check(
+    target: object = ".",
+    *,
+    task: str | None = None,
+    lab: str | Path | None = None,
+    device: str = "cpu",
+    show: bool = True,
+) -> Report:
+    """Check a class or function, an instance's class, or the answers saved at a path.
+
+    A live answer is checked as the task that it is named after, unless `task` names another.
+    Your random state, torch settings and models are left as they were.
+    """
+    if isinstance(target, str | os.PathLike):
+        with Runner(device) as runner:
+            result = Checker(Path(target), lab, [task] if task else []).run(runner, device)
+    else:
+        answer = find_live(target, Path(), lab, task)
+        tasks = {answer.name: check_live(answer, answer.task, device)}
+        result = Result(lab=answer.lab.name, tasks=tasks, notes=_notes([answer.task]))
+    report = Report(result)
+    if show:
+        report.show()
+    return report
+
+
+class Checker:
+    """Checks some or all of a lab's tasks at a path, as it is at the time of each run."""
+
+    def __init__(self, path: Path, lab: str | Path | None = None, tasks: Sequence[str] = ()):
+        self.path = path
+        self.lab_folder = find_lab_folder(path, lab, tasks[0] if tasks else None)
+        self.lab = read_lab(self.lab_folder)
+        self.tasks = {name: self.lab.task(name) for name in tasks or self.lab.tasks}
+
+    def run(self, runner: Runner, device: str = "cpu") -> Result:
+        answers = find_answers(self.path, list(self.lab.tasks))
+        jobs = {
+            name: Job(task=task, program=answers.programs[name], device=device)
+            for name, task in self.tasks.items()
+        }
+        seen = runner.run(list(jobs.values()))
+        tasks = {
+            name: judge(job, evidence, public_reference(self.lab_folder, name, job.task))
+            for (name, job), evidence in zip(jobs.items(), seen, strict=True)
+        }
+        notes = dict.fromkeys([*answers.notes, *answers.unreadable, *_notes(self.tasks.values())])
+        return Result(lab=self.lab.name, tasks=tasks, notes=tuple(notes))
+
+
+def check_live(answer: LiveAnswer, task: Task, device: str = "cpu") -> TaskResult:
+    from assignment.observing.faults import LimitPassed
+    from assignment.observing.observe import observe_answer
+    from assignment.workspace.live_state import undisturbed
+
+    program = Program(name=answer.name, definition=answer.source.definition)
+    job = Job(task=task, program=program, device=device)
+    sections: list[Evidence] = []
+    with undisturbed(answer.source):
+        try:
+            sections.extend(observe_answer(answer.value, job, lambda: None, answer.locate))
+        except LimitPassed as passed:
+            message = f"it ran out of {passed.limit.replace('_', ' ')}"
+            sections.append(Evidence(stop=Stop(limit=passed.limit, message=message, at=passed.at)))
+    reference = public_reference(answer.lab_folder, answer.name, task)
+    result = judge(job, reduce(Evidence.merged, sections, Evidence()), reference)
+    return result.model_copy(update={"code": answer.code()})
+
+
+def _notes(tasks: Iterable[Task]) -> tuple[str, ...]:
+    return tuple(task.local_note for task in tasks if task.local_note)

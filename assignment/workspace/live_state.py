@@ -1,0 +1,108 @@
+"""Run an answer inside the student's own session, and leave that session as it was."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import os
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from functools import partial
+
+import numpy as np
+import torch
+
+from assignment.workspace.live_code import LiveCode, filled_cells, global_names
+
+Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place
+
+
+@contextmanager
+def undisturbed(code: LiveCode) -> Iterator[None]:
+    with _silence(), _random_state(), _default_settings(), _copies_of_models(code):
+        yield
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """A `print` in `forward` would run hundreds of times, and nbgrader fails a cell for stderr."""
+    with ExitStack() as stack:
+        nowhere = stack.enter_context(open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123
+        stack.enter_context(redirect_stdout(nowhere))
+        stack.enter_context(redirect_stderr(nowhere))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore")
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
+        # Torch's C++ code writes straight to the descriptor.
+        descriptor = os.dup(2)
+        stack.callback(os.close, descriptor)
+        stack.callback(os.dup2, descriptor, 2)
+        os.dup2(nowhere.fileno(), 2)
+        yield
+
+
+@contextmanager
+def _random_state() -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        if torch.cuda.is_available():
+            stack.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
+        if torch.backends.mps.is_available():
+            stack.callback(torch.mps.set_rng_state, torch.mps.get_rng_state())
+        yield
+
+
+@contextmanager
+def _default_settings() -> Iterator[None]:
+    """Give the settings that the grader has, so that the verdict is the grader's."""
+    with ExitStack() as stack:
+        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
+        torch.set_default_dtype(torch.float32)
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(1)
+        if torch.get_default_device().type != "cpu":
+            stack.enter_context(torch.device("cpu"))
+        stack.enter_context(torch.inference_mode(False))
+        stack.enter_context(torch.enable_grad())
+        stack.enter_context(torch.autocast("cpu", enabled=False))
+        yield
+
+
+@contextmanager
+def _copies_of_models(code: LiveCode) -> Iterator[None]:
+    """The checks train and convert what they build, and it may hold a layer made elsewhere."""
+    copies: dict[int, object] = {}
+    with ExitStack() as stack:
+        for value, rebind in list(_bindings(code)):
+            # What cannot be copied, such as a tensor inside a graph, cannot be trained either.
+            with suppress(RuntimeError, TypeError):
+                if _holds_model(value):
+                    rebind(copy.deepcopy(value, copies))
+                    stack.callback(rebind, value)
+        yield
+
+
+def _bindings(code: LiveCode) -> Iterator[Binding]:
+    for function in code.functions:
+        scope = function.__globals__
+        for name in global_names(function):
+            yield scope[name], partial(scope.__setitem__, name)
+        for cell, value in filled_cells(function):
+            yield value, partial(setattr, cell, "cell_contents")
+        for name in ("__defaults__", "__kwdefaults__"):
+            yield getattr(function, name), partial(setattr, function, name)
+    for owner in code.classes:
+        for name, value in vars(owner).items():
+            yield value, partial(setattr, owner, name)
+
+
+def _holds_model(value: object, depth: int = 2) -> bool:
+    if isinstance(value, dict | list | tuple):
+        members = value.values() if isinstance(value, dict) else value
+        return depth > 0 and any(_holds_model(each, depth - 1) for each in members)
+    return isinstance(value, torch.nn.Module | torch.Tensor)

@@ -1,0 +1,76 @@
+"""Lay out a student's folder."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import nbformat
+
+from assignment.contracts.lab import BUILT_IN, Lab, lab_folder, read_lab
+from assignment.errors import UserError
+from assignment.files import write_atomically
+from assignment.workspace.lookup import MARKER, NAME_FILE, started_lab
+from assignment.workspace.notebook import build_notebook
+
+# Named one by one, because a staff's own lab keeps its rubric and solution in the same folder.
+CONTRACTS = ("lab.yaml", "expected.json")
+
+PYTEST_FILE = '''\
+"""Run `pytest` here for one test per task and check. There is nothing to edit in this file."""
+
+from assignment.workspace.pytest_checks import checks_beside
+
+test_check = checks_beside(__file__)
+'''
+
+
+def start(name_or_path: str | Path, folder: Path) -> dict[str, bool]:
+    """Write the files that are missing. For each file, say whether it was written now."""
+    source = lab_folder(name_or_path)
+    lab = read_lab(source)
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file; give a folder to start the lab in")
+    started = started_lab(folder) if (folder / MARKER).is_dir() else None
+    earlier = started and read_lab(started)
+    if earlier is not None and earlier.name != lab.name:
+        raise UserError(
+            f"{folder.resolve()} already holds the {earlier.name} lab; give {lab.name} a folder "
+            f"of its own: lab start {name_or_path} FOLDER"
+        )
+    files = starter_files(lab, _public(source, "handout.md"), _public(source, "models.py"))
+    if source.parent == BUILT_IN:
+        write_atomically(folder / MARKER / NAME_FILE, f"{lab.name}\n")
+    else:
+        for name in CONTRACTS:
+            if (source / name).is_file():
+                write_atomically(folder / MARKER / name, (source / name).read_bytes())
+    return {name: _write_if_missing(folder / name, text) for name, text in files.items()}
+
+
+def starter_files(lab: Lab, handout: str, stubs: str) -> dict[str, str]:
+    return {
+        "handout.md": handout,
+        "models.py": stubs,
+        f"{lab.name}.ipynb": nbformat.writes(build_notebook(lab, handout, stubs)) + "\n",
+        f"test_{lab.name}.py": PYTEST_FILE,
+    }
+
+
+def _public(source: Path, name: str) -> str:
+    try:
+        text = (source / name).read_text("utf-8-sig")
+    except FileNotFoundError as error:
+        fix = "; `autograder verify` generates it from the solution" if name == "models.py" else ""
+        raise UserError(f"the lab in {source} has no {name}{fix}") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{source / name} must be saved as UTF-8") from error
+    if "BEGIN SOLUTION" in text:
+        raise UserError(f"{source / name} holds a solution, so it cannot be given to students")
+    return text
+
+
+def _write_if_missing(path: Path, text: str) -> bool:
+    if path.exists() or path.is_symlink():
+        return False
+    write_atomically(path, text)
+    return True
