@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from assignment.contracts.inputs import Example
 from assignment.contracts.lab import Task
 from assignment.loading.program import Program
 from assignment.records import Record
@@ -15,6 +16,14 @@ class Plan(Record):
     seed: NonNegativeInt = 0
     batch_sizes: tuple[PositiveInt, ...] = Field((), description="Tried besides the public ones")
     arguments: dict[str, tuple[PositiveInt, ...]] = Field({}, description="More values to build at")
+    examples: dict[str, tuple[Example, ...]] = Field({}, description="More examples, by task")
+
+
+class TrainingData(Record):
+    """Where an accuracy task finds its samples. The held-out labels are not there."""
+
+    folder: str
+    synthetic: bool = False
 
 
 class Job(Record):
@@ -22,3 +31,4 @@ class Job(Record):
     program: Program
     plan: Plan = Plan()
     device: str = "cpu"
+    data: TrainingData | None = None  # without it, an accuracy task only rehearses

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import keyword
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from assignment.contracts.accuracy import AccuracyTask
+from assignment.contracts.function import DatasetTask, FunctionTask
+from assignment.contracts.loop import EvaluationLoopTask, TrainingLoopTask
 from assignment.contracts.model import ModelTask
 from assignment.contracts.training import DataSpec
 from assignment.contracts.yaml_files import read_yaml
@@ -15,7 +20,19 @@ from assignment.records import Record
 
 BUILT_IN = Path(__file__).parents[1] / "labs"
 
-Task = ModelTask
+Task = Annotated[
+    ModelTask | AccuracyTask | FunctionTask | DatasetTask | TrainingLoopTask | EvaluationLoopTask,
+    Field(discriminator="kind"),
+]
+
+
+def _python_name(name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise ValueError("a task is named after the class or function that students define")
+    return name
+
+
+TaskName = Annotated[str, AfterValidator(_python_name)]
 
 
 class Lab(Record):
@@ -23,13 +40,22 @@ class Lab(Record):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")
     title: str
     data: DataSpec = DataSpec(source="synthetic")
-    tasks: dict[str, Task] = Field(min_length=1, description="By the name that students define")
+    tasks: dict[TaskName, Task] = Field(min_length=1, description="By the name that is defined")
 
     def task(self, name: str) -> Task:
         if name not in self.tasks:
             known = ", ".join(self.tasks)
             raise UserError(f"the {self.name} lab has no task {name!r}; its tasks are {known}")
         return self.tasks[name]
+
+    def local_notes(self, names: Iterable[str]) -> tuple[str, ...]:
+        """What local checks of these tasks leave unmeasured."""
+        return tuple(
+            f"The accuracy of {name} was not measured here, and its points depend on it. "
+            f"`lab train {name}` trains it with the grader's recipe."
+            for name in names
+            if isinstance(self.task(name), AccuracyTask)
+        )
 
 
 def built_in_labs() -> list[str]:

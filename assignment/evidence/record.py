@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from assignment.evidence.accuracy import Training
 from assignment.evidence.common import Crash, Stop
+from assignment.evidence.function import Calls
+from assignment.evidence.loop import Loop
 from assignment.evidence.model import Derivation, Overfit, Portability, Structure
 from assignment.records import Record
 
@@ -15,6 +18,9 @@ class Evidence(Record):
     structure: Structure | None = None
     portability: Portability | None = None
     overfit: Overfit | None = None
+    calls: Calls | None = None
+    loop: Loop | None = None
+    training: Training | None = None
     stop: Stop | None = None
     error: str | None = None  # the kit's own fault
 

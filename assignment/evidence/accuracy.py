@@ -1,0 +1,17 @@
+"""What came of training a model with a task's recipe."""
+
+from __future__ import annotations
+
+from assignment.evidence.common import Crash
+from assignment.records import Record
+
+
+class Training(Record):
+    """Predictions are for the held-out samples, and -1 where the scores were not finite."""
+
+    parameters: int = 0
+    crash: Crash | None = None
+    untrained_predictions: tuple[int, ...] = ()  # of the first samples only
+    predictions: tuple[int, ...] = ()
+    curve: tuple[float, ...] = ()
+    diverged_at: int | None = None  # the step whose loss was not finite
