@@ -20,7 +20,7 @@ def render(package: str, template: str, /, **values: object) -> str:
 
 def number(value: float | Decimal) -> str:
     """Points, as people write them: 23, 22.5."""
-    return f"{round(value, 2) + 0:.2f}".rstrip("0").rstrip(".")
+    return f"{round(float(value), 2) + 0:.2f}".rstrip("0").rstrip(".")
 
 
 def prose(text: str) -> Markup:

@@ -6,10 +6,15 @@ import csv
 import io
 from collections.abc import Iterable
 from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assignment.pages.environment import number
 from assignment.text import printable
-from autograder.results import StudentResult
+from autograder.results import StudentResult, read_result
+
+if TYPE_CHECKING:
+    from autograder.policy.grades import Grade
 
 Cell = str | float | Decimal | None
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -17,29 +22,55 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 def grades_csv(results: Iterable[StudentResult]) -> str:
     """`grades.csv`: raw scores. Where the grader failed, the score is blank."""
-    return as_csv(
+    return _as_csv(
         {
             "student": result.student,
             "name": result.origin.name or result.origin.group,
             "score": result.score,
             "max_score": result.max_score,
-            **scores_by_check(result),
+            **_scores_by_check(result),
             "flags": "; ".join(dict.fromkeys(flag.kind for flag in result.flags)),
         }
         for result in results
     )
 
 
-def scores_by_check(result: StudentResult) -> dict[str, Cell]:
-    tasks = result.tasks.items()
-    return {f"{name}/total": task.score for name, task in tasks} | {
-        f"{name}/{check_name}": None if check.status == "error" else check.score
-        for name, task in tasks
-        for check_name, check in task.checks.items()
+def final_csv(folder: Path, grades: Iterable[Grade], max_score: float) -> bytes:
+    """The grades after course policy. The byte order mark tells Excel that this is UTF-8."""
+    return _as_csv(_final_row(folder, grade, max_score) for grade in grades).encode("utf-8-sig")
+
+
+def _final_row(folder: Path, grade: Grade, max_score: float) -> dict[str, Cell]:
+    person, result = grade.person, grade.person.result
+    state = [] if result else ["Nothing handed in"]
+    if result and result.score is None:
+        state = ["The grader failed"]
+    row: dict[str, Cell] = {
+        "student": person.id,
+        "name": person.name,
+        "score": grade.score,
+        "max_score": max_score,
+        "raw_score": result.score if result else None,
+        "days_late": grade.days_late,
+        "late_penalty": grade.penalty,
+        "adjustment": grade.adjustment,
+        "comment": "; ".join(state + [change.reason for change in grade.changes]),
     }
+    for entry in person.entries.values():
+        for kind, value in entry.ids.items() if entry.source != "download" else ():
+            row.setdefault(kind, value)
+    return row | (_scores_by_check(read_result(folder, result.student)) if result else {})
 
 
-def as_csv(rows: Iterable[dict[str, Cell]]) -> str:
+def _scores_by_check(result: StudentResult) -> dict[str, Cell]:
+    scores: dict[str, Cell] = {f"{name}/total": task.score for name, task in result.tasks.items()}
+    for name, task in result.tasks.items():
+        for check_name, check in task.checks.items():
+            scores[f"{name}/{check_name}"] = None if check.status == "error" else check.score
+    return scores
+
+
+def _as_csv(rows: Iterable[dict[str, Cell]]) -> str:
     texts = [{column: _as_text(cell) for column, cell in row.items()} for row in rows]
     columns = dict.fromkeys(column for row in texts for column in row)
     file = io.StringIO()

@@ -1,0 +1,127 @@
+"""How many days late each student is. A time that is not known is asked for, never assumed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from assignment.errors import UserError
+from autograder.policy.ids import GROUP, ID
+from autograder.policy.people import People, Person
+from autograder.policy.settings import Settings
+from autograder.policy.sheet import Row, Sheet, listed
+from autograder.policy.values import parse_number, parsed
+
+NEW_DUE = r"((new|extended) )?(due|deadline)( (date|at))?|(extended )?until"
+EXTRA_DAYS = r"((extra|extension) )?days"
+SUBMITTED = r"submitted( (at|on))?|submission (time|date)|handed in"
+DAYS_LATE = r"days( late)?|late days"
+DAY = timedelta(days=1)
+
+
+def days_late(
+    people: People,
+    settings: Settings,
+    extensions: Path | None,
+    late: Path | None,
+    gradebook_time: Callable[[Person], datetime | None],
+) -> dict[Person, int]:
+    deadlines = _read_deadlines(extensions, people, settings) if extensions else {}
+    times = _read_submission_times(late, people, settings) if late else {}
+    if settings.late_penalty is None or settings.deadline is None:
+        return {}
+    grace = timedelta(minutes=settings.late_penalty.grace_minutes)
+    days, unknown = {}, []
+    for person in people:
+        if person.result is None:
+            continue
+        origin = person.result.origin
+        time = times.get(person.result.student) or origin.submitted_at or gradebook_time(person)
+        if time is not None:
+            deadline = deadlines.get(person, settings.deadline)
+            days[person] = _days_between(deadline, grace, settings.calendar.local(time))
+        elif origin.late or (origin.layout != "canvas" and late is None):
+            unknown.append(person)
+    if unknown:
+        raise _no_times(unknown)
+    return days
+
+
+def _days_between(deadline: datetime, grace: timedelta, time: datetime) -> int:
+    if time.timestamp() <= deadline.timestamp() + grace.total_seconds():
+        return 0
+    # Times of one zone subtract by the clock, so a day ends at the same hour in summer time.
+    return max(1, math.ceil((time - deadline - grace) / DAY))
+
+
+def _read_deadlines(path: Path, people: People, settings: Settings) -> dict[Person, datetime]:
+    sheet = Sheet(path, ID, GROUP, NEW_DUE, EXTRA_DAYS)
+    columns = sheet.column(NEW_DUE), sheet.column(EXTRA_DAYS)
+    if columns == (None, None):
+        raise sheet.lacks("a column headed due (the new due date) or days (the extra days)")
+    deadlines: dict[Person, datetime] = {}
+    rows: dict[Person, Row] = {}
+    for row, person in people.in_rows(sheet):
+        if (first := rows.setdefault(person, row)) is not row:
+            raise UserError(f"{row}: {person} also has an extension in row {first.number}")
+        deadline = _time_in(row, columns, settings.calendar.deadline, settings)
+        if settings.deadline and deadline < settings.deadline:
+            raise UserError(f"{row}: {deadline:%d %B %Y %H:%M} is before the class's due date")
+        deadlines[person] = deadline
+    return deadlines
+
+
+def _read_submission_times(
+    path: Path, people: People, settings: Settings
+) -> Mapping[str, datetime]:
+    """By submission, so that one row serves a whole group."""
+    sheet = Sheet(path, ID, GROUP, SUBMITTED, DAYS_LATE)
+    columns = sheet.column(SUBMITTED), sheet.column(DAYS_LATE)
+    if columns == (None, None):
+        raise sheet.lacks("a column headed submitted (the time) or days late")
+    times: dict[str, datetime] = {}
+    for row, person in people.in_rows(sheet):
+        if person.result is None:
+            raise UserError(f"{row}: there is no submission from {person}")
+        time = _time_in(row, columns, settings.calendar.moment, settings)
+        if times.setdefault(person.result.student, time) != time:
+            raise UserError(f"{row}: an earlier row gives another time for the work of {person}")
+    return times
+
+
+def _time_in(
+    row: Row,
+    columns: tuple[int | None, int | None],
+    parse: Callable[[str], datetime],
+    settings: Settings,
+) -> datetime:
+    """A row gives either a time or the days after the class's due date."""
+    if settings.deadline is None:
+        raise UserError(f"{row} has no effect until policy.yaml sets `due` and `time_zone`")
+    time, days = parsed(row, columns[0], parse), parsed(row, columns[1], parse_number)
+    if time is not None and days is None:
+        return time
+    if time is not None or days is None:
+        raise UserError(f"{row} needs either a date or a number of days")
+    if not 0 <= days <= 366:
+        raise UserError(f"{row}: the number of days must be from 0 to 366")
+    return settings.deadline + float(days) * DAY
+
+
+def _no_times(people: list[Person]) -> UserError:
+    layouts = {person.result.origin.layout for person in people if person.result}
+    names = listed([str(person) for person in people], 30)
+    columns = "with the columns `student` and either `submitted` or `days late`"
+    if "canvas" in layouts:
+        return UserError(
+            f"Canvas marks these as late and gives no time: {names}. List them in late.csv, "
+            f"{columns} (0 waives the penalty)"
+        )
+    worksheet = "Give Moodle's grading worksheet, in English, as --gradebook, or l"
+    return UserError(
+        f"policy.yaml sets a late penalty, and the download gives no time for {names}. "
+        f"{worksheet if 'moodle' in layouts else 'L'}ist those who were late in late.csv, "
+        f"{columns}; with that header alone, all count as on time"
+    )

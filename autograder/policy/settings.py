@@ -1,0 +1,71 @@
+"""`policy.yaml`: the due date and the late penalty."""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from assignment.records import Record
+from autograder.policy.values import Calendar, DateOrder, parse_number
+
+Percent = Annotated[
+    Decimal,
+    BeforeValidator(lambda value: parse_number(str(value).removesuffix("%").strip())),
+    Field(ge=0, le=100),
+]
+
+
+class LatePenalty(Record):
+    percent_per_day: Percent
+    max_percent: Percent = Decimal(100)
+    percent_of: Literal["max_score", "score"] = "max_score"
+    grace_minutes: int = Field(0, ge=0, le=10**6)
+
+
+class Settings(Record):
+    format: Literal[1] = 1
+    time_zone: str | None = None
+    due: str | None = None
+    date_order: DateOrder | None = None
+    late_penalty: LatePenalty | None = None
+
+    @field_validator("due", mode="before")
+    @classmethod
+    def _as_typed(cls, value: object) -> object:
+        return str(value) if isinstance(value, date) else value
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        zones = {zone.lower(): zone for zone in available_timezones()}
+        key = name.strip().lower().replace(" ", "_")
+        # "EST" is a zone without summer time, which people who type it do not mean.
+        if key in zones and ("/" in key or key == "utc"):
+            return zones[key]
+        near = get_close_matches(key, [zone for zone in zones if "/" in zone], n=1)
+        example = zones[near[0]] if near else "America/Toronto"
+        raise ValueError(f"{name!r} is not a time zone that names a place, such as {example}")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Settings:
+        if self.due and not self.time_zone:
+            raise ValueError("`due` needs a `time_zone`, such as America/Toronto")
+        if self.deadline is None and self.late_penalty:
+            raise ValueError("`late_penalty` needs `due`, such as 2026-03-02 23:59")
+        return self
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar(ZoneInfo(self.time_zone or "UTC"), self.date_order)
+
+    @cached_property
+    def deadline(self) -> datetime | None:
+        return self.calendar.deadline(self.due) if self.due else None
