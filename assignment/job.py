@@ -23,6 +23,7 @@ class TrainingData(Record):
     """Where an accuracy task finds its samples. The held-out labels are not there."""
 
     folder: str
+    file: str
     synthetic: bool = False
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
@@ -10,6 +12,13 @@ from assignment.contracts.inputs import Example
 from assignment.records import Record
 
 FunctionName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.*]+$")]
+
+
+@functools.lru_cache(maxsize=4096)
+def is_forbidden(name: str, forbid: tuple[str, ...]) -> bool:
+    """Only the last part of a dotted name counts, and the in-place form is the same function."""
+    plain = name.removeprefix("special_").partition(".")[0].strip("_")
+    return any(fnmatchcase(plain, entry.rpartition(".")[2].strip("_")) for entry in forbid)
 
 
 class ExampleContract(Record):

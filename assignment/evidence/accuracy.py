@@ -11,7 +11,7 @@ class Training(Record):
 
     parameters: int = 0
     crash: Crash | None = None
-    untrained_predictions: tuple[int, ...] = ()  # of the first samples only
+    untrained: tuple[tuple[int, ...], ...] = ()  # by several fresh builds, of the first samples
     predictions: tuple[int, ...] = ()
     curve: tuple[float, ...] = ()
     diverged_at: int | None = None  # the step whose loss was not finite

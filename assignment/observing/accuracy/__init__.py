@@ -1,0 +1,1 @@
+"""Train a model with the recipe of its task, and record what it predicts."""

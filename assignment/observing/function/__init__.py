@@ -1,0 +1,1 @@
+"""Observe functions and data sets on the examples of their contract."""

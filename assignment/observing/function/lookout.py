@@ -1,0 +1,87 @@
+"""Watch a call for forbidden functions, for writes to tensors, and for the line that returns.
+
+A forbidden function can be reached three ways, so there are three vantage points: torch's
+Python API (aliases, methods, modules), its operators (anything built on them), and the
+profiler (other libraries, called from the student's own lines).
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from types import FrameType
+from typing import Any
+
+from torch import Tensor
+
+from assignment.contracts.function import is_forbidden
+from assignment.evidence.function import ForbiddenCall
+from assignment.observing.student import Student, replaced
+from assignment.observing.torch_private import DispatchMode, Operator, operator_name
+from assignment.observing.watcher import Call
+from assignment.records import Location
+from assignment.text import printable, shortened
+
+
+class Lookout:
+    def __init__(self, student: Student, forbid: Sequence[str] = ()) -> None:
+        self.student, self.forbid = student, tuple(forbid)
+        self.forbidden: ForbiddenCall | None = None
+        self.returned_at: Location | None = None
+        self._writes: list[tuple[Tensor, Location | None]] = []
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        profiler = sys.getprofile()
+        with (
+            replaced(self.student.watcher, "listener", self._on_torch_call),
+            _Operators(self) if self.forbid else nullcontext(),
+        ):
+            sys.setprofile(self._on_python_event)
+            try:
+                yield
+            finally:
+                sys.setprofile(profiler)
+
+    def written_at(self, tensor: object) -> Location | None:
+        if not isinstance(tensor, Tensor):
+            return None
+        memory = tensor.untyped_storage()
+        return next((at for target, at in self._writes if target.untyped_storage() is memory), None)
+
+    def notice(self, name: str) -> None:
+        if not self.forbidden and is_forbidden(name, self.forbid):
+            shown = shortened(printable(name.strip("_")), 60)
+            self.forbidden = ForbiddenCall(name=shown, at=self.student.watcher.site())
+
+    def _on_torch_call(self, call: Call) -> None:
+        self.notice(call.name)
+        in_place = call.name.endswith("_") or call.name == "setitem"
+        target = call.args[0] if in_place and call.args else call.kwargs.get("out")
+        if isinstance(target, Tensor) and not target.is_sparse and len(self._writes) < 1000:
+            self._writes.append((target, call.at))
+
+    def _on_python_event(self, frame: FrameType, event: str, called: Any) -> None:
+        if event == "return":
+            self.returned_at = self._place(frame) or self.returned_at
+        elif event == "call" and self.forbid:
+            if frame.f_back and self._place(frame.f_back) and not self._place(frame):
+                self.notice(frame.f_code.co_name)
+        elif event == "c_call" and self.forbid and self._place(frame):
+            self.notice(called.__name__)
+
+    def _place(self, frame: FrameType) -> Location | None:
+        return self.student.locate(frame.f_code.co_filename, frame.f_lineno or 0)
+
+
+class _Operators(DispatchMode):
+    def __init__(self, lookout: Lookout) -> None:
+        super().__init__()
+        self.lookout = lookout
+
+    def __torch_dispatch__(
+        self, func: Operator, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        self.lookout.notice(operator_name(func))
+        return func(*args, **kwargs or {})

@@ -1,0 +1,1 @@
+"""Observe a training or evaluation loop at work on a model of the kit."""

@@ -1,0 +1,1 @@
+"""What staff need to write a lab: a scaffold, schemas, and the data behind its tasks."""
