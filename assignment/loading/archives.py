@@ -26,7 +26,7 @@ class Unreadable(Exception):
 @dataclass(frozen=True)
 class ArchiveLimits:
     entries: int
-    size: int  # unpacked
+    size: int | None  # unpacked
 
 
 STUDENT_ARCHIVE = ArchiveLimits(entries=100_000, size=2048 * MB)
@@ -63,7 +63,7 @@ class Archive:
             else:
                 self.files[path] = info
         size = sum(info.file_size for info in self.files.values())
-        if size > limits.size:
+        if limits.size is not None and size > limits.size:
             raise Unreadable(
                 f"would unpack to {size_text(size)}, and the limit is {size_text(limits.size)}"
             )

@@ -14,7 +14,8 @@ STARTER = "models"
 SIDELINED = re.compile(
     r"(?<![a-z])(old|backup|bak|copy|draft|scratch|te?mp|archive|unused|wip|tests?)(?![a-z])"
 )
-PACKED = re.compile(r"-submission\.zip/")  # by `lab submit`, from the files beside it
+# Copies that `lab submit` and Jupyter make of the files beside them.
+MACHINE_COPY = re.compile(r"-submission( ?\(\d+\))?\.zip/|-checkpoint\.")
 
 
 def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
@@ -23,7 +24,7 @@ def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
     if len(cuts) < 2:
         return cuts
     cuts = [cut for cut in cuts if not _untouched(cut)] or [min(cuts, key=_rank)]
-    cuts = [cut for cut in cuts if not PACKED.search(cut.script.key)] or cuts
+    cuts = [cut for cut in cuts if not MACHINE_COPY.search(cut.script.key)] or cuts
     # A definition that another one builds on is no rival to it.
     cuts = [cut for cut in cuts if not any(_builds_on(each, cut) for each in cuts)] or cuts
     different: dict[object, Slice] = {}

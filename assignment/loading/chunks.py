@@ -18,7 +18,8 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 MAGIC = re.compile(
-    r"(?P<indent>[ \t]*)(?:%time[ \t]+(?P<timed>.*)|%run[ \t]+(?:-i )?\S*?(?P<run>\w+)\.(?:py|ipynb).*"
+    r"(?P<indent>[ \t]*)(?:%time[ \t]+(?P<timed>.*)"
+    r"|%run[ \t]+(?:-i )?\S*?(?P<run>\w+)\.(?:py|ipynb).*"
     r"|(?:\w+[ \t]*=[ \t]*)?[!%].*|[\w.]+\?+$)",
     re.MULTILINE,
 )

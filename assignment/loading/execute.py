@@ -16,20 +16,24 @@ from functools import partial
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+from urllib.parse import quote, unquote
 
 from assignment.loading.program import Module, Piece, Problem, Program
 from assignment.loading.usage import FUNCTIONS, usage_of
 from assignment.records import Location
 
 GUARD = "__guard__"
-
-_places: dict[str, tuple[str, int | None]] = {}  # file and cell, by the name in code objects
+# A code object's file name spells out the place, so that any process can read a stack dump.
+FILENAME = re.compile(r"<submission (?P<file>\S+)(?: cell (?P<cell>[0-9]{1,9}))?>")
 
 
 def location_of(filename: str, line: int) -> Location | None:
     """The student's own place for a frame, or None if the frame is not theirs."""
-    place = _places.get(filename)
-    return place and Location(file=place[0], cell=place[1], line=line)
+    place = FILENAME.fullmatch(filename)
+    if place is None:
+        return None
+    cell = int(place["cell"]) if place["cell"] else None
+    return Location(file=unquote(place["file"]), cell=cell, line=line)
 
 
 def load(program: Program) -> object:
@@ -130,9 +134,8 @@ class _Run:
 
 
 def _filename(at: Location) -> str:
-    filename = f"<{at.file}>" if at.cell is None else f"<{at.file}, cell {at.cell}>"
-    _places[filename] = at.file, at.cell
-    return filename
+    cell = "" if at.cell is None else f" cell {at.cell}"
+    return f"<submission {quote(at.file)}{cell}>"
 
 
 def _compile(piece: Piece, guarded: list[ast.stmt]) -> CodeType:

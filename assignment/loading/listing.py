@@ -6,13 +6,14 @@ import io
 import os
 import posixpath
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from assignment.loading.archives import MB, STUDENT_ARCHIVE, Archive, Unreadable, size_text
+from assignment.loading.cells import CODE_FILE
 
 MAX_FILE = 100 * MB
 MAX_READ = 400 * MB  # of one submission, over all its files
@@ -22,10 +23,9 @@ MAX_ZIP_DEPTH = 3
 
 LITTER = re.compile(
     r"\..*|__MACOSX|__pycache__|(site|dist)-packages|node_modules|Thumbs\.db|desktop\.ini"
-    r"|.*-checkpoint\.(py|ipynb)"
 )
-# A folder that holds all the names of a set is an environment, or a copy of this kit.
-FOREIGN = ({"pyvenv.cfg"}, {"conda-meta"}, {"labs", "loading", "records.py"})
+ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+THIS_KIT = {"labs", "loading", "records.py"}
 
 
 def is_litter(path: str) -> bool:
@@ -70,7 +70,8 @@ class Listing:
             if len(self.files) >= MAX_FILES:
                 self.unreadable[_shown(name)] = f"was not read: it follows {MAX_FILES:,} files"
                 return
-            self.add_file(name, entry.stat().st_size)
+            if entry.is_file():
+                self.add_file(name, entry.stat().st_size)
 
     def open_zips(self, *, bare: bool = False) -> None:
         """Replace each zip with its entries. If `bare`, they are not listed under its name."""
@@ -109,7 +110,7 @@ class Listing:
 
 
 def walk(root: Path, unreadable: dict[str, str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """The plain files under `root`, shallow ones first. Only links to files within it count."""
+    """The files and folders under `root`, shallow ones first, less links that lead out."""
     waiting = deque([""])
     while waiting:
         folder = waiting.popleft()
@@ -127,6 +128,7 @@ def walk(root: Path, unreadable: dict[str, str]) -> Iterator[tuple[str, os.DirEn
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(name)
+                yield name, entry
             elif entry.is_symlink() and not _leads_within(entry.path, root):
                 unreadable[_shown(name)] = "is a link that leads out of the submission"
             elif entry.is_file():
@@ -139,18 +141,20 @@ def _leads_within(link: str, root: Path) -> bool:
 
 
 def _own_work(paths: Collection[str]) -> list[str]:
-    marks: dict[str, set[str]] = {}
+    entries: dict[str, set[str]] = defaultdict(set)
     for path in paths:
-        parts = path.split("/", 20)
-        for depth, part in enumerate(parts):
-            if depth and any(part in names for names in FOREIGN):
-                marks.setdefault("/".join(parts[:depth]) + "/", set()).add(part)
-    foreign = tuple(folder for folder, names in marks.items() if _is_foreign(names))[:100]
+        parts = path.split("/", 8)
+        for depth in range(1, len(parts)):
+            entries["/".join(parts[:depth]) + "/"].add(parts[depth])
+    foreign = tuple(folder for folder, names in entries.items() if _is_foreign(names))[:100]
     return sorted(path for path in paths if not is_litter(path) and not path.startswith(foreign))
 
 
 def _is_foreign(names: set[str]) -> bool:
-    return any(marks <= names for marks in FOREIGN)
+    """Whether a folder with these entries is a copy of this kit, or only an environment."""
+    if names & ENVIRONMENT:
+        return not any(map(CODE_FILE.search, names))
+    return names >= THIS_KIT
 
 
 def _is_zip(name: str) -> bool:

@@ -41,7 +41,6 @@ class Program(Record):
     name: str
     definition: Location | None = None
     problem: Problem | None = None
-    folder: str = ""
     modules: dict[str, Module] = {}  # the first one defines `name`
     data: dict[str, str] = {}  # files that the code names, in base64, by relative path
     strays: dict[str, Location] = {}  # functions of `self` that follow the class, outside it

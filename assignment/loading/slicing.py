@@ -149,7 +149,7 @@ class Slice:
         self._waiting += [need._replace(before=index, vital=False) for index in earlier]
 
     def _horizon(self, name: str, writes: list[Write]) -> int:
-        """A name that is set again for other code, once the answer is done with, stays as it was."""
+        """A name that is set again for other code, after the answer's last use, stays as it was."""
         count = bisect_left(writes, self._last_use, key=_index)
         if 0 < count < len(writes) and name != self.name:
             again = _index(writes[count])

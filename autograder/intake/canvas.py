@@ -1,0 +1,76 @@
+"""Canvas: flat, `<name>_[LATE_]<user id>_<attachment id>_<file>`."""
+
+from __future__ import annotations
+
+import re
+from statistics import median_low
+from typing import NamedTuple
+
+from autograder.intake.claims import Claim, Reading
+from autograder.intake.tree import Folder
+from autograder.results import Origin
+
+# A lookahead, because digits in a name or a file name give overlapping readings.
+IDS = re.compile(
+    r"(?=_(?P<late>(?i:late)_)?(?P<user>[0-9]{1,20})_(?P<id>[0-9]{1,20})_(?P<file>.+))"
+)
+ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_"
+    r"(?:(?P<id>[0-9]{1,20})_|(?=(?:text|link)\.html$))(?P<file>.+)"
+)
+TYPED = re.compile(r"(?P<name>.*?)_(?P<late>LATE_)?(?P<user>[0-9]+)_(?P<file>(?:text|link)\.html)")
+
+
+class Name(NamedTuple):
+    person: str
+    late: bool
+    user: str
+    attachment: int | None
+    file: str
+
+
+def read_canvas(root: Folder) -> Reading:
+    options = {entry: found for entry in root.entries if (found := readings_of(entry))}
+    certain = [only.attachment for only, *others in options.values() if not others]
+    known = [number for number in certain if number is not None]
+    typical = median_low(known) if known else None
+    names = {entry: _likeliest(found, typical) for entry, found in options.items()}
+    if not names.keys() & root.files().keys() or not _plausible(list(names.values())):
+        return Reading("canvas", [])
+    claims: dict[str, Claim] = {}
+    for entry, name in names.items():
+        origin = Origin(layout="canvas", name=name.person or None, late=name.late)
+        claim = claims.setdefault(name.user, Claim(name.user, origin))
+        claim.add(entry, root.entries[entry], name.file)
+    return Reading("canvas", list(claims.values()))
+
+
+def readings_of(entry: str) -> list[Name]:
+    if found := ANONYMOUS.fullmatch(entry):
+        attachment = int(found["id"]) if found["id"] else None
+        return [Name("", bool(found["late"]), found["user"], attachment, found["file"])]
+    names = [
+        Name(entry[: each.start()], bool(each["late"]), each["user"], int(each["id"]), each["file"])
+        for each in IDS.finditer(entry)
+    ]
+    if not names and (found := TYPED.fullmatch(entry)):
+        return [Name(found["name"], bool(found["late"]), found["user"], None, found["file"])]
+    return [name for name in names if name.late][:1] or names
+
+
+def _likeliest(names: list[Name], typical: int | None) -> Name:
+    """Attachments of one assignment have nearby ids, and are more numerous than users."""
+    if typical is not None:
+        return min(names, key=lambda name: abs((name.attachment or 0) - typical))
+    return min(
+        names, key=lambda name: (len(name.user) < 3, int(name.user) > (name.attachment or 0))
+    )
+
+
+def _plausible(names: list[Name]) -> bool:
+    """Files such as `lab_1_2026_mara.py` fit the pattern too, but give one id to everybody."""
+    users = {name.user for name in names}
+    attachments = {name.attachment for name in names}
+    if len(names) > 1 and len(users) == len(attachments) == 1:
+        return False
+    return len({name.person for name in names}) < 2 * len(users)

@@ -1,0 +1,79 @@
+"""Gradescope: `submission_<id>/` folders, and `submission_metadata.yml` to say whose they are."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import yaml
+
+from assignment.errors import UserError
+from assignment.loading.archives import Unreadable
+from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
+from autograder.intake.tree import File, Folder
+from autograder.results import Flag, Origin
+
+METADATA = "submission_metadata.yml"
+# The base loader keeps every value as text, and so keeps the zeros that lead an id.
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+DOCUMENT_MARK = re.compile(r"^(?:---|\.\.\.)[ \t\r]*$", re.MULTILINE)
+
+
+def read_gradescope(root: Folder) -> Reading:
+    metadata = root.entries.get(METADATA)
+    if not isinstance(metadata, File):
+        return Reading("gradescope", [])
+    records = _records(metadata)
+    folders = {name for name in root.folders() if name.startswith("submission_")}
+    claims = [
+        claim
+        for name in sorted(folders | records.keys())
+        for claim in _claims(name, records.get(name))
+    ]
+    for claim in claims:
+        name = claim.work.name
+        claim.add(name, root.entries.get(name, Folder("")))
+    reading = latest_attempts("gradescope", claims)
+    reading.known.add(METADATA)
+    return reading
+
+
+def _records(metadata: File) -> dict[str, Any]:
+    try:
+        records = yaml.load(DOCUMENT_MARK.sub("", metadata.text()), LOADER)
+    except Unreadable as error:
+        raise UserError(f"{METADATA} {error}; export the submissions again") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"{METADATA} is damaged; export the submissions again\n{error}") from error
+    if not isinstance(records, dict):
+        raise UserError(f"{METADATA} lists no submissions; export them again")
+    return records
+
+
+def _claims(folder: str, record: Any) -> list[Claim]:
+    listed = _value(record, "submitters")
+    people = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    if not people:
+        flag = Flag(kind="ambiguous", message=f"{METADATA} does not say whose {folder} is")
+        return [Claim(folder, Origin(layout="gradescope"), Folder(folder), [flag])]
+    claims = []
+    for position, person in enumerate(people, 1):
+        origin = Origin(
+            layout="gradescope",
+            name=_text(person, "name"),
+            email=_text(person, "email"),
+            submitted_at=time_in(_text(record, "created_at") or ""),
+            group=folder if len(people) > 1 else None,
+        )
+        student = _text(person, "sid") or origin.email or f"{folder}-{position}"
+        claims.append(Claim(student, origin, Folder(folder)))
+    return claims
+
+
+def _value(record: Any, key: str) -> Any:
+    return record.get(f":{key}", record.get(key)) if isinstance(record, dict) else None
+
+
+def _text(record: Any, key: str) -> str | None:
+    value = _value(record, key)
+    return value.strip() if isinstance(value, str) and value not in ("", "null", "~") else None
