@@ -60,7 +60,10 @@ class MoodleWorksheet(Gradebook):
         return self.sheet.column("maximum grade")
 
     def maximum(self, row: Row) -> Decimal | None:
-        return parsed(row, self._maximum_column, parse_number)
+        maximum = parsed(row, self._maximum_column, parse_number)
+        if maximum is None and self._maximum_column is not None:
+            raise UserError(f"{row} has no maximum grade")
+        return maximum
 
     def maximum_as_written(self) -> str:
         return self.sheet.rows[0].cell(self._maximum_column) if self.sheet.rows else ""

@@ -64,8 +64,8 @@ def id_columns(sheet: Sheet) -> list[int]:
     columns = sheet.columns(ID)
     if not columns:
         raise sheet.lacks("a column of ids, headed student, id, login or email")
-    # Beside another id, `student` often holds names.
-    return sorted(columns, key=lambda column: _holds_names(sheet, column))
+    # The first is the main one. Beside another id, `student` often holds names.
+    return sorted(columns, key=lambda at: (_holds_names(sheet, at), "mail" in sheet.names[at]))
 
 
 def ids_in(sheet: Sheet, row: Row, columns: list[int]) -> dict[str, str]:

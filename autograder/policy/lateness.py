@@ -30,7 +30,7 @@ def days_late(
 ) -> dict[Person, int]:
     deadlines = _read_deadlines(extensions, people, settings) if extensions else {}
     times = _read_submission_times(late, people, settings) if late else {}
-    if settings.late_penalty is None or settings.deadline is None:
+    if settings.late_penalty is None or settings.due is None:
         return {}
     grace = timedelta(minutes=settings.late_penalty.grace_minutes)
     days, unknown = {}, []
@@ -40,7 +40,7 @@ def days_late(
         origin = person.result.origin
         time = times.get(person.result.student) or origin.submitted_at or gradebook_time(person)
         if time is not None:
-            deadline = deadlines.get(person, settings.deadline)
+            deadline = deadlines.get(person, settings.due)
             days[person] = _days_between(deadline, grace, settings.calendar.local(time))
         elif origin.late or (origin.layout != "canvas" and late is None):
             unknown.append(person)
@@ -67,7 +67,7 @@ def _read_deadlines(path: Path, people: People, settings: Settings) -> dict[Pers
         if (first := rows.setdefault(person, row)) is not row:
             raise UserError(f"{row}: {person} also has an extension in row {first.number}")
         deadline = _time_in(row, columns, settings.calendar.deadline, settings)
-        if settings.deadline and deadline < settings.deadline:
+        if settings.due and deadline < settings.due:
             raise UserError(f"{row}: {deadline:%d %B %Y %H:%M} is before the class's due date")
         deadlines[person] = deadline
     return deadlines
@@ -98,7 +98,7 @@ def _time_in(
     settings: Settings,
 ) -> datetime:
     """A row gives either a time or the days after the class's due date."""
-    if settings.deadline is None:
+    if settings.due is None:
         raise UserError(f"{row} has no effect until policy.yaml sets `due` and `time_zone`")
     time, days = parsed(row, columns[0], parse), parsed(row, columns[1], parse_number)
     if time is not None and days is None:
@@ -107,7 +107,7 @@ def _time_in(
         raise UserError(f"{row} needs either a date or a number of days")
     if not 0 <= days <= 366:
         raise UserError(f"{row}: the number of days must be from 0 to 366")
-    return settings.deadline + float(days) * DAY
+    return settings.due + float(days) * DAY
 
 
 def _no_times(people: list[Person]) -> UserError:

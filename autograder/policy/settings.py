@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from assignment.records import Record
 from autograder.policy.values import Calendar, DateOrder, parse_number
@@ -31,14 +31,19 @@ class LatePenalty(Record):
 class Settings(Record):
     format: Literal[1] = 1
     time_zone: str | None = None
-    due: str | None = None
     date_order: DateOrder | None = None
+    due: datetime | None = None
     late_penalty: LatePenalty | None = None
 
     @field_validator("due", mode="before")
     @classmethod
-    def _as_typed(cls, value: object) -> object:
-        return str(value) if isinstance(value, date) else value
+    def _in_the_course_zone(cls, due: object, info: ValidationInfo) -> datetime | None:
+        if due is None or "time_zone" not in info.data:  # a wrong zone has its own message
+            return None
+        if info.data["time_zone"] is None:
+            raise ValueError("it needs a `time_zone`, such as America/Toronto")
+        calendar = Calendar(ZoneInfo(info.data["time_zone"]), info.data.get("date_order"))
+        return calendar.deadline(str(due))
 
     @field_validator("time_zone")
     @classmethod
@@ -56,16 +61,10 @@ class Settings(Record):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Settings:
-        if self.due and not self.time_zone:
-            raise ValueError("`due` needs a `time_zone`, such as America/Toronto")
-        if self.deadline is None and self.late_penalty:
+        if self.due is None and self.late_penalty:
             raise ValueError("`late_penalty` needs `due`, such as 2026-03-02 23:59")
         return self
 
     @cached_property
     def calendar(self) -> Calendar:
         return Calendar(ZoneInfo(self.time_zone or "UTC"), self.date_order)
-
-    @cached_property
-    def deadline(self) -> datetime | None:
-        return self.calendar.deadline(self.due) if self.due else None

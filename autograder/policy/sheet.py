@@ -57,7 +57,9 @@ class Sheet:
         self.header = header.cells
         self.names = [words(cell) for cell in self.header]
         self.rows = [
-            row for row in rows[header_number:] if any(row.cells) and row.cells != header.cells
+            row
+            for row in rows[header_number:]
+            if row.cells != header.cells and any(map(words, row.cells))
         ]
         width = max(at for at, cell in enumerate(self.header, 1) if cell)
         for row in self.rows:

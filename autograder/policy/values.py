@@ -18,7 +18,7 @@ from autograder.policy.sheet import Row
 Value = TypeVar("Value")
 DateOrder = Literal["day_first", "month_first"]
 
-DECIMAL = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)")
+DECIMAL = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(E[+-]0\d)?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 THOUSANDS = re.compile(r"(?<=\d)[., ](?=\d{3}[.,]\d+$)")
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)[./-] ?(\d\d?)[./-] ?\d{2,4}")
