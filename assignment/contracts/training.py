@@ -15,9 +15,6 @@ from pydantic import (
 
 from assignment.records import Record
 
-OptimizerName = Literal["adam", "sgd"]
-Schedule = Literal["constant", "cosine"]
-
 
 class DataSpec(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # MNIST's classes are typed as [3, 8]
@@ -34,11 +31,14 @@ class DataSpec(Record):
         return classes
 
 
-class Recipe(Record):
+class Hyperparameters(Record):
     epochs: PositiveInt = 5
     lr: PositiveFloat = 1e-3
     batch_size: PositiveInt = 64
-    optimizer: OptimizerName = "adam"
+    optimizer: Literal["adam", "sgd"] = "adam"
     weight_decay: NonNegativeFloat = 0
-    schedule: Schedule = Field("constant", description="`cosine` lowers lr to 0 over the run")
+    schedule: Literal["constant", "cosine"] = Field("constant", description="Cosine ends at lr 0")
+
+
+class Recipe(Hyperparameters):
     data: DataSpec | None = Field(None, description="This task's data, if it is not the lab's")

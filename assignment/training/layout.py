@@ -14,6 +14,8 @@ from torch import nn
 from torch.nn.parameter import is_lazy
 from torch.overrides import TorchFunctionMode
 
+from assignment.training.seeding import torch_random_state_kept
+
 PROBE_SAMPLES = 4
 ROUNDING = 1e-3  # relative, over all outputs or all gradients
 
@@ -80,9 +82,8 @@ class _ViewsMayCopy(nn.Module):
 def _probe(model: nn.Module, batch: torch.Tensor) -> list[torch.Tensor] | None:
     """Outputs and gradients in eval mode, or None if the model fails in either mode."""
     modes = [(module, module.training) for module in model.modules()]
-    devices = [batch.device] if batch.is_cuda else []
     try:
-        with torch.random.fork_rng(devices), torch.enable_grad():
+        with torch_random_state_kept(batch.device), torch.enable_grad():
             model.eval()
             results = _outputs_and_gradients(model, batch)
             with _buffers_kept(model):

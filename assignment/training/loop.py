@@ -11,9 +11,10 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from assignment.contracts.training import Recipe
+from assignment.contracts.training import Hyperparameters
 from assignment.data.samples import Samples
 from assignment.training.optimizers import OPTIMIZERS
+from assignment.training.seeding import torch_random_state_kept
 
 
 class Step(NamedTuple):
@@ -48,7 +49,7 @@ def shuffled_batches(
 def fit(
     model: nn.Module,
     samples: Samples,
-    recipe: Recipe,
+    recipe: Hyperparameters,
     *,
     seed: int = 0,
     steps: int | None = None,
@@ -85,10 +86,9 @@ def predict(
 ) -> torch.Tensor:
     """Every sample's scores in eval mode. Training goes on afterwards as if it had not run."""
     training, scores = model.training, []
-    devices = [samples.pixels.device] if samples.pixels.is_cuda else []
     model.eval()
     try:
-        with torch.no_grad(), torch.random.fork_rng(devices):
+        with torch.no_grad(), torch_random_state_kept(samples.pixels.device):
             for rows in samples.chunks():
                 beat()
                 scores.append(model(samples.inputs(rows)))

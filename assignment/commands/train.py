@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from assignment.commands._options import LabName, WorkPath
+
+INTERRUPTED = 130
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+def command(
+    task: Annotated[str, typer.Argument(help="The model's name")],
+    path: WorkPath = Path(),
+    lab: LabName = None,
+    data: Annotated[str | None, _option("DIR", "A local copy of the data, or `synthetic`")] = None,
+    epochs: Annotated[str | None, _option("N", "Passes over the training set")] = None,
+    lr: Annotated[str | None, _option("RATE", "The learning rate")] = None,
+    batch_size: Annotated[str | None, _option("N", "Samples in each update")] = None,
+    optimizer: Annotated[str | None, _option("NAME", "adam or sgd")] = None,
+    weight_decay: Annotated[str | None, _option("RATE", "The L2 penalty")] = None,
+    schedule: Annotated[str | None, _option("NAME", "constant, or cosine down to 0")] = None,
+    hidden_dim: Annotated[str | None, _option("N", "The same as --arg hidden_dim=N")] = None,
+    arg: Annotated[
+        list[str] | None, _option("NAME=VALUE", "A constructor argument; may be repeated")
+    ] = None,
+    dtype: Annotated[str | None, _option("NAME", "float32 or float64")] = None,
+    seed: Annotated[str | None, _option("N", "Fixes weights, batch order and dropout")] = None,
+    device: Annotated[str | None, _option("NAME", "cpu, cuda or mps")] = None,
+    eval_every: Annotated[str | None, _option("STEPS", "Also test every so many steps")] = None,
+    config: Annotated[Path | None, _option("FILE", "These options as YAML; flags win")] = None,
+    runs: Annotated[Path | None, _option("DIR", "Where runs are kept [default: runs]")] = None,
+    pictures: Annotated[bool, typer.Option(help="Draw the run's pictures")] = True,
+) -> None:
+    """Train a model and store the run.
+
+    A list in an option, such as --seed 1,2,3, runs a sweep. The lab supplies the defaults.
+    """
+    from assignment.text import printable
+    from assignment.training.api import train
+    from assignment.training.run import Run
+    from assignment.training.student_model import ModelFailed
+    from assignment.workspace.arguments import parse_arguments
+
+    arguments = parse_arguments(arg or ())
+    if hidden_dim is not None:
+        arguments["hidden_dim"] = hidden_dim
+    try:
+        result = train(
+            task,
+            path,
+            lab=lab,
+            config=config,
+            runs=runs,
+            pictures=pictures,
+            data=data,
+            epochs=epochs,
+            lr=lr,
+            batch_size=batch_size,
+            optimizer=optimizer,
+            weight_decay=weight_decay,
+            schedule=schedule,
+            dtype=dtype,
+            seed=seed,
+            device=device,
+            eval_every=eval_every,
+            arguments=arguments,
+        )
+    except ModelFailed as error:
+        print(printable(str(error)), file=sys.stderr)
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        print("Interrupted. Any epoch that had finished is kept.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    if (result if isinstance(result, Run) else result[-1]).record.status == "interrupted":
+        raise typer.Exit(INTERRUPTED)
