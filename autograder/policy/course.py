@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from assignment.contracts.yaml_files import read_yaml
@@ -12,7 +13,7 @@ from autograder.policy.files import PolicyFiles
 from autograder.policy.grades import Grade, grade_of
 from autograder.policy.ids import Entry, letters
 from autograder.policy.lateness import days_late
-from autograder.policy.people import People, Person, download_entry, read_roster
+from autograder.policy.people import People, Person, download_entries, read_roster
 from autograder.policy.settings import Settings
 from autograder.policy.sheet import Row
 from autograder.policy.values import Calendar
@@ -38,14 +39,7 @@ def apply_policy(
     results: Sequence[StudentResult], files: PolicyFiles, gradebook: ClassList | None
 ) -> Course:
     settings = read_yaml(files.policy, Settings) if files.policy else Settings()
-    people = People()
-    people.add(gradebook.entries if gradebook else ())
-    people.add(read_roster(files.roster) if files.roster else ())
-    same_lms = gradebook and any(each.origin.layout == gradebook.layout for each in results)
-    people.add(
-        list(map(download_entry, results)), gradebook.id_kind if gradebook and same_lms else None
-    )
-    people.share_group_work()
+    people = _join(results, files.roster, gradebook)
 
     def gradebook_time(person: Person) -> datetime | None:
         entry = person.entries.get("gradebook")
@@ -85,11 +79,28 @@ def apply_policy(
     return Course(grades, notes)
 
 
+def _join(
+    results: Sequence[StudentResult], roster: Path | None, gradebook: ClassList | None
+) -> People:
+    in_gradebook = gradebook.entries if gradebook else []
+    in_roster = read_roster(roster) if roster else []
+    layouts = {result.origin.layout for result in results}
+    id_kind = gradebook.id_kind if gradebook and gradebook.layout in layouts else None
+    people = People()
+    people.add(in_gradebook)
+    people.add(in_roster)
+    people.add(download_entries(results, in_gradebook + in_roster), id_kind)
+    people.share_group_work()
+    return people
+
+
 def _doubt_about_zeros(people: People) -> str | None:
     """Why students with no submission may well have handed something in."""
     authors = [person for person in people if "download" in person.entries]
     strangers = [person for person in authors if len(person.entries) == 1]
-    if len(strangers) > len(authors) / 2 or any(person.group for person in strangers):
+    if len(strangers) > len(authors) / 2 or any(
+        it.entries["download"].whole_group for it in strangers
+    ):
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
     if any(person.group for person in people):
         return None

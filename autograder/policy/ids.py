@@ -34,6 +34,7 @@ class Entry:
     group: str = ""
     row: Row | None = None
     result: StudentResult | None = None
+    whole_group: bool = False  # Moodle's one copy of a group's work, under the group's own id
 
     def __str__(self) -> str:
         return str(self.row or f"the submission {next(iter(self.ids.values()))}")

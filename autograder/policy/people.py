@@ -43,7 +43,7 @@ class Person:
 
     @property
     def group(self) -> str:
-        entries = self._preferred("roster", "gradebook", "download")
+        entries = self._preferred("gradebook", "roster", "download")
         return next((entry.group for entry in entries if entry.group), "")
 
     def __str__(self) -> str:
@@ -96,7 +96,7 @@ class People:
             if others and len(works) == 1:
                 for member in others:
                     member.result = authors[0].result
-                authors[0].is_group = _is_a_group(authors[0])
+                authors[0].is_group = authors[0].entries["download"].whole_group
 
     def in_rows(self, sheet: Sheet) -> Iterator[tuple[Row, Person]]:
         columns = sheet.columns(GROUP) if not sheet.columns(ID) else []
@@ -142,6 +142,7 @@ class People:
         found = [
             (entry, column, kind, other)
             for entry in entries
+            if not entry.whole_group
             for column, value in entry.ids.items()
             for kind, other in self._index.find(value)
         ]
@@ -162,19 +163,25 @@ class People:
         return matches
 
 
-def _is_a_group(person: Person) -> bool:
-    entry = person.entries["download"]
-    return len(person.entries) == 1 and bool(entry.group) and not entry.name
-
-
 def _compete(one: tuple[str, str, str], other: tuple[str, str, str]) -> bool:
     return one[0] == other[0] and (one[1] == other[1] or one[2] == other[2])
 
 
-def download_entry(result: StudentResult) -> Entry:
-    origin = result.origin
-    ids = {DOWNLOAD_ID: result.student} | ({"email": origin.email} if origin.email else {})
-    return Entry("download", ids, origin.name or "", origin.group or "", result=result)
+def download_entries(results: Sequence[StudentResult], known: Sequence[Entry]) -> list[Entry]:
+    """In a Moodle download, a group that is called "Ferns" looks like a student."""
+    groups = {letters(it.group) for it in known} - {letters(it.name) for it in known}
+    entries = []
+    for result in results:
+        origin = result.origin
+        ids = {DOWNLOAD_ID: result.student} | ({"email": origin.email} if origin.email else {})
+        name, group = origin.name or "", origin.group or ""
+        if origin.layout == "moodle" and (letters(name) in groups if name else group):
+            entries.append(
+                Entry("download", ids, "", name or group, result=result, whole_group=True)
+            )
+        else:
+            entries.append(Entry("download", ids, name, group, result=result))
+    return entries
 
 
 def read_roster(path: Path) -> list[Entry]:

@@ -171,11 +171,12 @@ def test_moodle_feedback_is_named_like_the_download(tmp_path, ending, name):
     assert list(pages(done)) == [prefix + name]
 
 
-def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path):
+@pytest.mark.parametrize(("student", "key"), [("group-88", "group"), ("88", "name")])
+def test_a_moodle_group_is_not_the_participant_with_its_number(tmp_path, student, key):
     entry = "Team Fern_88_assignsubmission_file"
-    results = [moodle("group-88", 80, entry, group="Team Fern")]
+    results = [moodle(student, 80, entry, **{key: "Team Fern"})]
     groups = {"group": "Moss", "other": "Team_Fern"}
-    adjustments = "student,points\ngroup-88,2\n"
+    adjustments = "student,points\nTeam Fern,2\n"
     done = export(
         tmp_path, results, "moodle", gradebook=worksheet(**groups), adjustments=adjustments
     )
