@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -23,6 +23,7 @@ def number(value: float | Decimal) -> str:
     return f"{round(float(value), 2) + 0:.2f}".rstrip("0").rstrip(".")
 
 
+@lru_cache(maxsize=1024)
 def prose(text: str) -> Markup:
     """A message, with its `quoted code` set as code."""
     parts = printable(text).split("`")

@@ -1,0 +1,1 @@
+"""An invented class, for a first look at the grader."""

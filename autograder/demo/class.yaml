@@ -1,0 +1,39 @@
+# Every person here is invented. Each hands in answer.txt with their edits made to it.
+edits:
+  softmax: ["return self.out(x)", "return F.softmax(self.out(x), dim=1)"]
+  no_activation: ["torch.tanh(self.hidden(x))", "self.hidden(x)"]
+  stray_relu: ["self.second(middle)", "self.second(F.relu(middle))"]
+  uncounted_bias: ["hidden_dim + hidden_dim + hidden_dim * 10 + 10", "hidden_dim + hidden_dim * 10"]
+  no_flatten: ["maps.flatten(1)", "maps"]
+  wrong_width: ["nn.Linear(8 * 14 * 14, 10)", "nn.Linear(8 * 13 * 13, 10)"]
+  cuda: ["self.fc(pixels)", "self.fc(pixels.cuda())"]
+  no_bias: ["nn.Linear(784, 10)", "nn.Linear(784, 10, bias=False)"]
+  detached: ["self.head(features)", "self.head(features.detach())"]
+  no_super: ["super().__init__()\n        self.first", "self.first"]
+  open_bracket: ["self.conv(x)), 2)", "self.conv(x), 2)"]
+  misnamed: ["class LinearModel", "class LinearNet"]
+  # Right answers in other spellings.
+  clamp: ["torch.tanh(self.hidden(x))", "self.hidden(x).clamp(min=0)"]
+  matmul: ["self.fc(pixels)", "pixels @ self.fc.weight.T + self.fc.bias"]
+  slicing: ["F.max_pool2d(F.relu(self.conv(x)), 2)", "self.conv(x).relu()[:, :, ::2, ::2]"]
+students:
+  - {name: Mara Quill, edits: [softmax, no_flatten]}
+  - {name: Zoë Bramblecote}
+  - {name: Íñigo Valdesierra, edits: [clamp, matmul]}
+  - {name: Noor Tessaly, edits: [softmax], late: true}
+  - {name: Kenji Ashgrove, edits: [uncounted_bias], notebook: true}
+  - {name: Лада Ветрова, edits: [slicing]}
+  - {name: Tobias Fernwick, edits: [softmax, uncounted_bias, cuda]}
+  - {name: Priya Lanternly, edits: [no_activation]}
+  - {name: Oskar Thistledown, edits: [wrong_width, stray_relu], notebook: true}
+  - {name: Amara Wrenfield, edits: [matmul, slicing], notebook: true}
+  - {name: Søren Pebblebrook, edits: [cuda]}
+  - {name: Lucía Marrowgate, edits: [softmax, stray_relu, no_bias]}
+  - {name: Dashiell Oakhollow, edits: [no_super, no_flatten, softmax], late: true}
+  - {name: Yara Mistlevale, edits: [detached]}
+  - {name: Emeka Starling-Roe, edits: [uncounted_bias, clamp]}
+  - {name: Wren Calloway-Finch, edits: [open_bracket]}
+  - {name: Thảo Rivermoor, edits: [no_flatten, uncounted_bias]}
+  - {name: Idris Hollowmere, edits: [misnamed]}
+  - {name: Freya Duskwater, edits: [clamp]}
+  - {name: Bao Winterbourne, edits: [softmax, no_activation]}
