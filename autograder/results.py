@@ -15,6 +15,7 @@ from assignment.result import Result
 Layout = Literal[
     "canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", "folders", "files"
 ]
+Confinement = Literal["landlock", "user", "none"]
 
 
 class Origin(Record):
@@ -44,7 +45,7 @@ class StudentResult(Result):
     max_score: int | float
     origin: Origin = Origin()
     flags: tuple[Flag, ...] = ()
-    confinement: Literal["landlock", "user", "none"] = "none"
+    confinement: Confinement = "none"
 
 
 class RunRecord(Record):

@@ -1,0 +1,1 @@
+"""Grade many submissions: `grader` makes results, `grade_class` keeps them in a folder."""

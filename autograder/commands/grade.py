@@ -1,0 +1,54 @@
+"""`autograder grade`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    submissions: Annotated[
+        Path, typer.Argument(help="An LMS download, a folder of submissions or an nbgrader course.")
+    ],
+    lab: Annotated[str | None, typer.Option(help="A lab's name, or your own lab's folder.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder for the results.")] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Tasks at a time. Default: what cores and memory allow."),
+    ] = None,
+    device: Annotated[str, typer.Option(help="cpu, cuda or mps.")] = "cpu",
+    student: Annotated[
+        list[str] | None, typer.Option(help="Run only this student's code again. Repeatable.")
+    ] = None,
+    data: Annotated[str | None, typer.Option(help="The data folder for accuracy tasks.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="Run the tasks on the Dask cluster at this address.")
+    ] = None,
+    no_sandbox: Annotated[
+        bool, typer.Option("--no-sandbox", help="Run student code with your own permissions.")
+    ] = False,
+) -> None:
+    """Grade a class. Run it again to resume, or to grade what has changed."""
+    from assignment.errors import UserError
+    from autograder.batch.grade_class import Options, grade_class
+    from autograder.publishing.course.pinned import holds_lab
+
+    options = Options(jobs, device, not no_sandbox, tuple(student or ()), data, scheduler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if holds_lab(submissions, lab):
+            from autograder.publishing.course.grade import grade_course
+
+            summaries = grade_course(submissions, lab, out, options)
+        elif lab is None or out is None:
+            raise UserError("give --lab and --out, as in `--lab mnist --out results`")
+        else:
+            summaries = [grade_class(submissions, lab, out, options)]
+    except KeyboardInterrupt:
+        print("Stopped. The same command will carry on from here.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    for summary in summaries:
+        typer.echo(summary.text().encode(sys.stdout.encoding, "backslashreplace"))
+    raise typer.Exit(int(any(summary.errors for summary in summaries)))
