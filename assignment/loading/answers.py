@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from assignment.loading.archives import Unreadable
 from assignment.loading.cells import CODE_FILE
 from assignment.loading.choosing import candidates
 from assignment.loading.packing import data_files, program_of
@@ -39,14 +40,17 @@ def find_answers(path: Path, names: Sequence[str]) -> Answers:
     rivals: dict[tuple[str, ...], list[str]] = defaultdict(list)
     needed: set[str] = set()
     for name in names:
-        cuts = candidates(work, scripts, name)
+        try:
+            if cuts := candidates(work, scripts, name):
+                programs[name] = program_of(cuts[0])
+                needed.update(script.file for script in [*cuts[0].steps, *cuts[0].withheld])
+                needed.update(data_files(cuts[0]).values())
+        except Unreadable as error:
+            work.listing.unreadable["the submission"] = str(error)
+            cuts = []
         if not cuts:
             programs[name] = Program(name=name, problem=_absence(work, scripts, name))
-            continue
-        programs[name] = program_of(cuts[0])
-        needed.update(script.file for script in [*cuts[0].steps, *cuts[0].withheld])
-        needed.update(data_files(cuts[0]).values())
-        if len(cuts) > 1:
+        elif len(cuts) > 1:
             rivals[tuple(cut.script.key for cut in cuts)].append(name)
     unreadable = _unreadable(work)
     choices = [

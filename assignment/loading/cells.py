@@ -11,6 +11,7 @@ from assignment.loading.archives import MB, Unreadable, safe_path
 from assignment.records import Block, Location
 
 MAX_CODE = MB  # characters in one file
+MAX_VALUES = 3_000_000  # in a notebook's JSON, where each takes memory
 
 # Browsers and mail programs add the second ending.
 CODE_FILE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
@@ -41,24 +42,34 @@ def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
     text = content.decode(json.detect_encoding(content), errors="replace")
     is_notebook = ".ipynb" in file.lower().rpartition("/")[2] and not file.lower().endswith(".py")
     if is_notebook or NOTEBOOK_START.match(text):
-        cells = [_cell(file, number, source) for number, source in _notebook_sources(text)]
+        cells, length = [], 0
+        for number, source in _notebook_sources(text):
+            length += len(source) + 1
+            _check_length(length)
+            cells.append(_cell(file, number, source))
     else:
-        cells = list(_colab_cells(_cell(file, None, text)))
-    if sum(len(line) + 1 for cell in cells for line in cell.python) > MAX_CODE:
-        raise Unreadable(f"holds more than {MAX_CODE // MB} MB of code")
+        cells = list(_colab_cells(_cell(file, None, PASTED_IMAGE.sub(r"\1...", text))))
     modules: dict[str, list[Cell]] = {"": []}
     for cell in cells:
         _place(cell, modules)
     return modules
 
 
+def _check_length(length: int) -> None:
+    if length > MAX_CODE:
+        raise Unreadable(f"holds more than {MAX_CODE // MB} MB of code")
+
+
 def _cell(file: str, number: int | None, source: str) -> Cell:
-    source = PASTED_IMAGE.sub(r"\1...", source).encode(errors="replace").decode()
-    lines = source.replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_CODE)
+    _check_length(len(source))
+    source = source.encode(errors="replace").decode()  # JSON can spell half a character
+    lines = source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return Cell(file, number, 1, lines, lines)
 
 
 def _notebook_sources(text: str) -> Iterator[tuple[int, str]]:
+    if len(text) > 2 * MAX_VALUES and text.count(",") > MAX_VALUES:
+        raise Unreadable(f"has more than {MAX_VALUES:,} lines of output; clear it and save again")
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -106,7 +117,7 @@ def _place(cell: Cell, modules: dict[str, list[Cell]]) -> None:
             appends = "-a" in arguments or "--append" in arguments
             modules[path] = modules.get(path, []) if appends else []
             modules[path].append(body)
-    elif magic[1] in RUNS_ITS_BODY or cell.first == 1 and cell.number is None:  # noqa: RUF021
+    elif magic[1] in RUNS_ITS_BODY or (cell.number is None and cell.first == 1):
         modules[""].append(body)
 
 

@@ -7,7 +7,8 @@ import re
 
 from assignment.loading.script import Script
 from assignment.loading.slicing import Slice
-from assignment.loading.steps import DEFINITIONS, is_placeholder
+from assignment.loading.steps import DEFINITIONS
+from assignment.loading.stubs import is_unfinished
 from assignment.loading.work import COPY_SUFFIX, Work, stem_of
 
 STARTER = "models"
@@ -23,7 +24,9 @@ def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
     cuts = [Slice(work, script, name) for script in scripts if defines(script, name)]
     if len(cuts) < 2:
         return cuts
-    cuts = [cut for cut in cuts if not _untouched(cut)] or [min(cuts, key=_rank)]
+    if all(map(_untouched, cuts)):  # the longest is the one that the student has begun
+        return [min(cuts, key=lambda cut: (-len(_outline(cut.root.node)), _rank(cut)))]
+    cuts = [cut for cut in cuts if not _untouched(cut)]
     cuts = [cut for cut in cuts if not MACHINE_COPY.search(cut.script.key)] or cuts
     # A definition that another one builds on is no rival to it.
     cuts = [cut for cut in cuts if not any(_builds_on(each, cut) for each in cuts)] or cuts
@@ -67,7 +70,7 @@ def _rank(cut: Slice) -> tuple[object, ...]:
     ]
     return (
         bool(SIDELINED.search(key.lower())),
-        cut.root.node is None or any(map(is_placeholder, ast.walk(cut.root.node))),
+        cut.root.node is None or is_unfinished(cut.root.node),
         ".zip/" in key.lower(),
         stem != STARTER,
         -len(answered),
@@ -90,7 +93,7 @@ def _meaning(cut: Slice) -> object:
     )
 
 
-def _outline(root: ast.AST) -> list[object]:
+def _outline(root: ast.AST | None) -> list[object]:
     outline: list[object] = []
     waiting: list[object] = [root]
     while waiting:

@@ -13,13 +13,13 @@ from assignment.loading.program import Position, Problem
 from assignment.records import Block
 
 TOKEN = re.compile(
-    r"""\#.* | \"\"\"(?:[^\\]|\\[\s\S])*?\"\"\" | '''(?:[^\\]|\\[\s\S])*?'''
+    r"""\#.* | \"\"\"(?:[^\\]|\\[\s\S])*?(?:\"\"\"|\Z) | '''(?:[^\\]|\\[\s\S])*?(?:'''|\Z)
     | "(?:[^"\\\n]|\\[\s\S])*"? | '(?:[^'\\\n]|\\[\s\S])*'? | \\\n | [][(){}\n]""",
     re.VERBOSE,
 )
 MAGIC = re.compile(
     r"(?P<indent>[ \t]*)(?:%time[ \t]+(?P<timed>.*)"
-    r"|%run[ \t]+(?:-i )?\S*?(?P<run>\w+)\.(?:py|ipynb).*"
+    r"|%run[ \t]+(?:-i )?(?:\S*/)?(?P<run>\w+)\.(?:py|ipynb).*"
     r"|(?:\w+[ \t]*=[ \t]*)?[!%].*|[\w.]+\?+$)",
     re.MULTILINE,
 )
@@ -123,12 +123,13 @@ def _extent(text: str, start: int) -> tuple[int, str, bool]:
             parts += [text[copied:position], _without_magic(magic)]
             copied = position = magic.end()
         token = TOKEN.search(text, position)
-        if token is None:
-            position = len(text)
-            break
+        if token is None or (token.end() == len(text) and token[0] != "\n"):
+            return len(text), text[start:], False
         position, line_starts = token.end(), token[0] == "\n"
         depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
-        if line_starts and depth > 0 and DEFINITION.match(text, position):
+        if position == len(text) or (
+            line_starts and depth > 0 and DEFINITION.match(text, position)
+        ):
             break
         if line_starts and depth <= 0 and MARGIN.match(text, position):
             continues = CLAUSE.match(text, position) and TAKES_CLAUSES.match(text, start)

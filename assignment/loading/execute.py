@@ -6,6 +6,7 @@ import __future__
 import ast
 import base64
 import builtins
+import copy
 import linecache
 import re
 import sys
@@ -166,7 +167,7 @@ def _prune(
         place = node.lineno, node.col_offset
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             kept: list[ast.stmt] = [
-                ast.copy_location(type(node)(**vars(node) | {"names": [alias]}), node)
+                _only(node, alias)
                 for alias in node.names
                 if (alias.lineno, alias.col_offset) in piece.whole
                 and getattr(node, "module", "") != "__future__"
@@ -186,6 +187,12 @@ def _prune(
                     yield from _prune(clause, piece, guarded)
             continue
         yield from kept if guarded is None else (_under_guard(each, guarded) for each in kept)
+
+
+def _only(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
+    single = copy.copy(node)
+    single.names = [alias]
+    return single
 
 
 def _clauses(node: ast.stmt) -> list[list[ast.stmt]]:

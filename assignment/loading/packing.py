@@ -46,6 +46,7 @@ def data_files(cut: Slice) -> dict[str, str]:
     for text in sorted(text for text in texts if not CODE_FILE.search(text)):
         base = posixpath.basename(text.replace("\\", "/"))
         if found := cut.work.files_by_name.get(base):
+            cut.work.effort.spend(10 * len(found))
             path = safe_path(text) or base
             nearest = min(found, key=lambda file: (_from_home(cut, file) != path, len(file)))
             files[path] = nearest
@@ -60,7 +61,7 @@ def _from_home(cut: Slice, path: str) -> str:
 
 def _data(cut: Slice) -> Iterator[tuple[str, str]]:
     listing, size = cut.work.listing, 0
-    for path, file in data_files(cut).items():
+    for path, file in sorted(data_files(cut).items(), key=lambda item: listing.files[item[1]].size):
         size += listing.files[file].size
         try:
             if size > MAX_DATA:

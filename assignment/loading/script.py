@@ -8,17 +8,22 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from assignment.loading.steps import Step, is_stub
-from assignment.loading.usage import Routine, usage_of
+from assignment.loading.effort import Effort
+from assignment.loading.steps import Step
+from assignment.loading.stubs import is_stub
+from assignment.loading.usage import Routine, root_of, usage_of
 
 # Calls that mark a statement as training, fetching data, or waiting for a person.
-HEAVY_ANYWHERE = """DataLoader MNIST FashionMNIST CIFAR10 CIFAR100 ImageFolder load_dataset
-    fetch_openml urlretrieve urlopen getpass sleep get_ipython exit""".split()  # noqa: SIM905
+HEAVY_ANYWHERE = (
+    *("DataLoader", "MNIST", "FashionMNIST", "CIFAR10", "CIFAR100", "ImageFolder"),
+    *("load_dataset", "fetch_openml", "urlretrieve", "urlopen", "getpass", "sleep"),
+)
 HEAVY = {
     *HEAVY_ANYWHERE,
     *(f".{name}" for name in HEAVY_ANYWHERE),
-    *("input", "quit", "breakpoint", ".backward", ".fit", ".mount", ".upload", ".system"),
+    *("input", "breakpoint", ".backward", ".fit", ".mount", ".upload"),
 }
+NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,10 @@ Resolver = Callable[[str, ast.Import | ast.ImportFrom, ast.alias], Source | None
 
 class Script:
     def __init__(
-        self, key: str, steps: list[Step], tasks: Collection[str], resolve: Resolver
+        self, key: str, steps: list[Step], tasks: Collection[str], resolve: Resolver, effort: Effort
     ) -> None:
         self.key, self.steps, self.tasks = key, steps, tasks
+        self._effort = effort
         self.sources: dict[Step, Source] = {}
         self.stars: list[Step] = []
         self.heavy_calls = set(HEAVY)
@@ -102,6 +108,8 @@ class Script:
             self._library |= {(step, name) for name in step.usage.binds}
             return
         self.sources[step] = source
+        for helper in filter(None, [*source.scripts, source.script]):
+            self._effort.spend(len(helper.heavy_calls) + len(step.usage.binds))
         for helper in source.scripts:
             self.heavy_calls |= {f".{call.lstrip('.')}" for call in helper.heavy_calls - HEAVY}
         if helper_script := source.script:
@@ -115,9 +123,17 @@ class Script:
 
     def _index(self) -> None:
         changing = {routine.name for routine in self._routines if routine.changes_arguments}
+        parts: dict[str, str] = {}  # after `sizes = config["sizes"]`, to change one changes both
         for step in self.steps:
-            usage = step.usage
+            usage, value = step.usage, getattr(step.node, "value", None)
+            if isinstance(step.node, ast.Expr) and not usage.calls & changing:
+                usage.changes -= _asked(value).intersection(self.tasks)
             usage.changes |= {name for callee, name in usage.handed if callee in changing}
+            usage.changes |= {parts[name] for name in usage.changes if name in parts}
+            for name in usage.binds:
+                parts.pop(name, None)
+            if value and (whole := root_of(value)):
+                parts |= dict.fromkeys(usage.binds, whole)
             for index, names in (
                 (self._binders, usage.binds),
                 (self._changers, usage.changes - usage.binds),
@@ -136,7 +152,9 @@ class Script:
         found = set(calls)
         waiting = list(found)
         while waiting:
-            callers = set(self._called_by.get(waiting.pop(), ())) - found
+            every = self._called_by.get(waiting.pop(), ())
+            self._effort.spend(1 + len(every))
+            callers = set(every) - found
             found |= callers
             waiting += callers
         return found
@@ -173,6 +191,7 @@ class Script:
             for callee in self._reaching(callees):
                 writes |= {step: Write(step, binds) for step in self._callers.get(callee, ())}
         writes |= {step: Write(step, True) for step in self.binders(name)}
+        self._effort.spend(len(writes))
         return sorted(writes.values(), key=lambda write: write.step.index)
 
     def _worthwhile(self, name: str) -> Iterable[Write]:
@@ -211,4 +230,10 @@ class Script:
         if name not in self.tasks or step.kind != "plain":
             return False
         value = getattr(step.node, "value", None)
-        return step.node is None or isinstance(value, ast.Constant) or name in step.usage.calls
+        return step.node is None or isinstance(value, NEVER_CALLABLE) or name in step.usage.calls
+
+
+def _asked(call: ast.expr | None) -> set[str]:
+    """`Model` for `Model.parameter_count()`, which a notebook calls to show the result."""
+    owner = getattr(getattr(call, "func", None), "value", None)
+    return {owner.id} if isinstance(owner, ast.Name) else set()

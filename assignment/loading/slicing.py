@@ -44,12 +44,14 @@ class Slice:
             while self._waiting:
                 self._meet(self._waiting.pop())
             for module in self._open:
+                work.effort.spend(len(self._words))
                 reached = (word for word in self._words if module.binders(word))
                 self._waiting += [
                     Need(module, word, END, False) for word in reached if self._new(module, word)
                 ]
 
     def _new(self, *key: object) -> bool:
+        self.work.effort.spend(1)
         fresh = key not in self._seen
         self._seen.add(key)
         return fresh
@@ -62,7 +64,9 @@ class Slice:
             write = writes[position]
             if not self._new(write.step, name, need.vital, need.early):
                 break
-            self._take(need, write.step)
+            # A call that may only look at the value is not worth failing the task for.
+            sets = write.binds or isinstance(write.step.node, ast.Assign)
+            self._take(need if sets else need._replace(vital=False), write.step)
             if write.step.certain and name in write.step.usage.binds:
                 break
         if count == 0 and self._new(script, name, "unset", need.vital):
@@ -71,6 +75,7 @@ class Slice:
     def _unset(self, need: Need, later: list[Write]) -> None:
         """Look further for a name that no step before the one that reads it has set."""
         script, name = need.script, need.name
+        self.work.effort.spend(len(script.stars))
         for star in script.stars:
             if name not in BUILT_IN or getattr(star.node, "module", "") in ("torch", "numpy"):
                 self._take(need._replace(vital=False), star)
@@ -153,7 +158,7 @@ class Slice:
         count = bisect_left(writes, self._last_use, key=_index)
         if 0 < count < len(writes) and name != self.name:
             again = _index(writes[count])
-            if self.script.last_reader(name) > again:
+            if writes[count - 1].step.kind == "import" or self.script.last_reader(name) > again:
                 return again
         return END
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,7 +17,7 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 
 # What a block that does not parse was meant to define.
 HEADER = re.compile(
-    r"^([ \t]*)((?i:class|def))[ \t]+(\w+)[ \t]*(?:\(|:?[ \t]*(?:#|$))", re.MULTILINE
+    r"^([ \t]*)((?i:class|def))[ \t]+(\w+)[ \t]*(?:\(|(?::[ \t]*)?(?:#|$))", re.MULTILINE
 )
 METHOD = re.compile(r"^[ \t]+def[ \t]+\w+[ \t]*\([ \t]*self\b|^[ \t]+@staticmethod", re.MULTILINE)
 ASSIGNED = re.compile(r"(\w+)[ \t]*=(?!=)")
@@ -56,39 +56,13 @@ def steps_of(chunks: Iterable[Chunk]) -> list[Step]:
     return flattener.steps
 
 
-def is_stub(node: ast.stmt | None) -> bool:
-    """Whether a definition only raises NotImplementedError, as it did when it was handed out."""
-    if not isinstance(node, DEFINITIONS):
-        return False
-    unfinished, waiting = False, list(node.body)
-    while waiting:
-        statement = waiting.pop()
-        if isinstance(statement, DEFINITIONS):
-            waiting += statement.body
-        elif is_placeholder(statement):
-            unfinished = True
-        elif not _is_boilerplate(statement):
-            return False
-    return unfinished
-
-
-def is_placeholder(node: ast.AST) -> bool:
-    return isinstance(node, ast.Raise) and "NotImplementedError" in usage_of([node]).reads
-
-
-def _is_boilerplate(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Expr):
-        return isinstance(node.value, ast.Constant) or "super" in usage_of([node]).calls
-    return isinstance(node, ast.Pass)
-
-
 class _Flattener:
     def __init__(self) -> None:
         self.steps: list[Step] = []
 
     def add(self, chunk: Chunk) -> None:
         self.chunk = chunk
-        if chunk.problem:
+        if chunk.problem and not chunk.python.startswith(('"""', "'''")):
             self._broken(chunk.python)
         self._body(chunk.statements, None, certain=True, in_main=False)
 
@@ -97,7 +71,7 @@ class _Flattener:
         return self.steps[-1]
 
     def _body(
-        self, body: list[ast.stmt], parent: Step | None, certain: bool, in_main: bool
+        self, body: Sequence[ast.stmt], parent: Step | None, certain: bool, in_main: bool
     ) -> None:
         for node in body:
             if isinstance(node, ast.If) and _is_main_guard(node.test):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -14,7 +14,7 @@ CHANGING_METHODS = re.compile(
 )
 CHANGES_ITS_ARGUMENT = re.compile(r"setattr|\.shuffle|\.\w*[^_]_")
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec", ".modules"}
-FILE_NAME = re.compile(r"[^\n\0]{1,200}\.[A-Za-z]\w{0,11}")
+FILE_NAME = re.compile(r"[^\n\0\ud800-\udfff]{1,200}\.[A-Za-z]\w{0,11}")
 
 
 @dataclass(slots=True)
@@ -171,9 +171,12 @@ def _comprehension(usage: Usage, node: ast.ListComp) -> list[Any]:
 
 
 def _loop(usage: Usage, node: ast.For) -> list[Any]:
-    own = usage_of([node.target]).binds
+    targets = usage_of([node.target]).binds
+    own = set(targets)
     for statement in node.body:
         inner = usage_of([statement])
+        if inner.changes & targets:  # such as `for layer in layers: layer.bias = None`
+            usage.changes |= _roots(getattr(node.iter, "elts", [node.iter]))
         _absorb(usage, inner, own)
         for name in ("later", "binds", "declared", "files"):
             getattr(usage, name).update(getattr(inner, name))
@@ -235,15 +238,7 @@ def _class(usage: Usage, node: ast.ClassDef) -> list[Any]:
         methods.setdefault(name, []).append(inner)
         for routine in inner.routines:
             called_as = node.name if routine.name == "__init__" else f".{routine.name}"
-            usage.routines.append(
-                Routine(
-                    called_as,
-                    routine.calls,
-                    routine.binds,
-                    routine.changes,
-                    routine.changes_arguments,
-                )
-            )
+            usage.routines.append(replace(routine, name=called_as))
     waiting = [name for name in methods if name == "forward" or name.startswith("__")]
     while waiting:
         for inner in methods.pop(waiting.pop(), ()):

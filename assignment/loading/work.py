@@ -15,6 +15,7 @@ from assignment.errors import UserError
 from assignment.loading.archives import Unreadable
 from assignment.loading.cells import CODE_FILE, MAX_CODE, Cell, read_cells
 from assignment.loading.chunks import chunks_of
+from assignment.loading.effort import Effort
 from assignment.loading.listing import Listing
 from assignment.loading.script import Script, Source
 from assignment.loading.steps import steps_of
@@ -47,6 +48,7 @@ class Work:
         self._written: dict[str, str] = {}  # the paths of modules made with `%%writefile`, by key
         self._scripts: dict[str, Script | None] = {}
         self._parsed = 0
+        self.effort = Effort()
 
     def answer_scripts(self) -> list[Script]:
         """The scripts that mention a task."""
@@ -99,7 +101,7 @@ class Work:
                 if len(self._scripts) > MAX_SCRIPTS or self._parsed > MAX_PARSED:
                     raise Unreadable("was not read: the submission holds too much code")
                 steps = steps_of(chunk for cell in self._cells[key] for chunk in chunks_of(cell))
-                self._scripts[key] = Script(key, steps, self.tasks, self.resolve)
+                self._scripts[key] = Script(key, steps, self.tasks, self.resolve, self.effort)
             except Unreadable as error:
                 self.listing.unreadable[key] = str(error)
             except RecursionError:
@@ -112,6 +114,7 @@ class Work:
         """Where an import leads, or None if it means a library."""
         if isinstance(node, ast.Import):
             parts = alias.name.split(".")
+            self.effort.spend(len(parts) ** 2)
             if self._find(importer, alias.name) is None:
                 return None
             specs = [".".join(parts[: count + 1]) for count in range(len(parts))]
@@ -165,7 +168,9 @@ class Work:
                 key,
             )
 
-        nearest = min(self._modules.get(wanted[-1], ()), key=distance, default=None)
+        namesakes = self._modules.get(wanted[-1], ())
+        self.effort.spend(len(namesakes))
+        nearest = min(namesakes, key=distance, default=None)
         return nearest[1] if nearest else None
 
 
