@@ -22,16 +22,25 @@ class Region:
     last: int
     body: tuple[str, ...]
 
+    @property
+    def indent(self) -> str:
+        """That of the code, wherever the markers were typed."""
+        code = (line for line in self.body if line.strip() and line.lstrip()[0] != "#")
+        first = next(code, "")
+        return first[: len(first) - len(first.lstrip())]
 
-def read_solution(path: Path) -> str:
+
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError as error:
+        raise UserError(f"the lab needs {path}, which is missing") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def regions(solution: Path) -> list[Region]:
-    lines = read_solution(solution).split("\n")
+    lines = read_text(solution).split("\n")
     found, opened = [], None
     for number, line in enumerate(lines, 1):
         marker = MARKER.search(line)
@@ -61,31 +70,37 @@ def regions(solution: Path) -> list[Region]:
 
 def stubs_of(solution: Path) -> str:
     """The solution with each marked region replaced by a prompt."""
-    source = read_solution(solution)
+    source = read_text(solution)
     marked = regions(solution)
     tree = _parse(source, str(solution))
     lines = source.split("\n")
     for region in reversed(marked):
-        code = [line for line in region.body if line.strip() and line.lstrip()[0] != "#"]
-        first = code[0] if code else lines[region.first - 1]
-        indent = first[: len(first) - len(first.lstrip())]
-        prompt = [PROMPT, *_placeholder(tree, region, indent)]
-        lines[region.first - 1 : region.last] = [indent + line for line in prompt]
+        prompt = [PROMPT, *_placeholder(tree, region)]
+        lines[region.first - 1 : region.last] = [region.indent + line for line in prompt]
     stubs = "\n".join(lines)
     _parse(stubs, f"{solution} with its marked regions cut out")
     return stubs
 
 
-def _placeholder(tree: ast.Module, region: Region, indent: str) -> list[str]:
+def with_plain_markers(solution: Path) -> str:
+    """The solution with its markers spelled and indented as nbgrader needs them."""
+    lines = read_text(solution).split("\n")
+    for region in regions(solution):
+        lines[region.first - 1] = f"{region.indent}### BEGIN SOLUTION"
+        lines[region.last - 1] = f"{region.indent}### END SOLUTION"
+    return "\n".join(lines)
+
+
+def _placeholder(tree: ast.Module, region: Region) -> list[str]:
     """Only a function may raise: anywhere else, the stubs could not even be imported."""
     for node in ast.walk(tree):
         if (
             isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
             and node.lineno < region.first <= (node.end_lineno or 0) + 1
-            and node.col_offset < len(indent)
+            and node.col_offset < len(region.indent)
         ):
             return ["raise NotImplementedError"]
-    return ["pass"] if indent else []
+    return ["pass"] if region.indent else []
 
 
 def _parse(source: str, name: str) -> ast.Module:

@@ -1,0 +1,1 @@
+"""Labs inside an nbgrader course. All but `pinned` needs nbgrader, which is an optional extra."""

@@ -1,0 +1,191 @@
+"""One released lab of a course: its submissions in, its results out. Both routes grade by this."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timezone
+from fnmatch import fnmatch, fnmatchcase
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.converters import Autograde
+from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.utils import is_grade, parse_utc
+from traitlets.utils.importstring import import_item
+
+from assignment.errors import UserError
+from assignment.loading.archives import Unreadable
+from autograder.intake.claims import Claim
+from autograder.intake.nbgrader import TIMESTAMP
+from autograder.intake.submission import Intake
+from autograder.intake.tree import File, read_tree
+from autograder.intake.unpacking import unpack
+from autograder.publishing.course.folders import replacing, scratch_in, write_files
+from autograder.publishing.course.graded_notebook import graded_notebook
+from autograder.publishing.course.marks import write_marks
+from autograder.publishing.course.pinned import OUR_WHEEL, kit_folder, pinned_data, pinned_lab
+from autograder.publishing.course.settings import folder, gradebook, submitters
+from autograder.publishing.course.source_notebook import task_of
+from autograder.publishing.course.student_cells import student_cells
+from autograder.results import Origin, StudentResult
+from autograder.staff_lab import read_staff_lab
+
+SECRET = "submission_secret.txt"
+
+
+class CourseLab:
+    """`autograde` is nbgrader's own converter, which holds the course's settings for grading."""
+
+    def __init__(self, autograde: Autograde, name: str) -> None:
+        self.autograde = autograde
+        self.course = autograde.coursedir
+        self.name = name
+        self.root = Path(self.course.root)
+        self.staff = read_staff_lab(pinned_lab(self.root, name))
+        self.data = pinned_data(self.root, name)
+        self.notebook = f"{name}.ipynb"
+        self.released = self._released()
+
+    def students(self) -> list[str]:
+        """Those with collected work whom the course's settings select."""
+        excluded = self.course.student_id_exclude.split(",")
+        found = submitters(self.course, self.name)
+        return [s for s in found if fnmatchcase(s, self.course.student_id) and s not in excluded]
+
+    def submitted(self, student: str) -> Path:
+        return folder(self.course, "submitted", self.name, student)
+
+    def autograded(self, student: str) -> Path:
+        return folder(self.course, "autograded", self.name, student)
+
+    def intake(self, students: Iterable[str]) -> Intake:
+        claims = []
+        for student in students:
+            self._run_hook(student, before=True)
+            moment = _timestamp(self.submitted(student), strict=False)
+            origin = Origin(
+                layout="nbgrader", submitted_at=moment and moment.replace(tzinfo=timezone.utc)
+            )
+            claims.append(Claim(student, origin))
+            claims[-1].add(student, read_tree(self.submitted(student)).root)
+        unused_workdir = kit_folder(self.root) / "unpacked"  # work on disk stays where it is
+        return Intake("nbgrader", unpack(claims, unused_workdir, None), ())
+
+    def is_up_to_date(self, student: str) -> bool:
+        """Whether `autograded/` is as new as both the submission and the release."""
+        graded = self.autograded(student) / self.notebook
+        if not graded.exists() or graded.stat().st_mtime < self.staff.rubric_path.stat().st_mtime:
+            return False
+        new, old = (
+            _timestamp(each, strict=False) for each in (self.submitted(student), graded.parent)
+        )
+        return new is None or new == old
+
+    def record_all(self, results: Iterable[StudentResult]) -> Iterator[tuple[StudentResult, str]]:
+        """Yield each result with why it was not recorded, which is empty if it was."""
+        with gradebook(self.course) as book:
+            self._require_notebook(book)
+            for result in results:
+                try:
+                    self._record(book, result)
+                except (UserError, Unreadable) as error:
+                    yield result, str(error)
+                else:
+                    yield result, ""
+
+    def _record(self, book: Gradebook, result: StudentResult) -> None:
+        student = result.origin.entries[0]  # the folder's own name, which is nbgrader's id
+        if result.score is None:
+            faults = [flag.message for flag in result.flags if flag.kind == "error"]
+            raise UserError(f"the grader itself failed: {'; '.join(faults) or 'see its result'}")
+        if not self.autograde.create_student:
+            try:
+                book.find_student(student)
+            except MissingEntry as error:
+                raise UserError("not in the gradebook, and create_student is off") from error
+        work = self.submitted(student)
+        submitted_at = _timestamp(work, strict=True)
+        files = dict(read_tree(work).root.descendants())
+        shown = self._notebook_to_show(files, result)
+        cells = student_cells(work / shown) if shown else []
+        graded = graded_notebook(self.released, cells, shown, result)
+        scores = {
+            cell.metadata.nbgrader.grade_id: result.tasks[task].score or 0
+            for cell in self.released.cells
+            if is_grade(cell) and (task := task_of(cell))
+        }
+        with scratch_in(kit_folder(self.root)) as scratch:
+            draft = scratch / self.name
+            # Without these two files, `release_feedback` fails for the rest of the class too.
+            write_files(draft, {TIMESTAMP: b"", SECRET: secrets.token_hex().encode()})
+            for name, file in files.items():
+                if self._is_passed_on(name):
+                    write_files(draft, {name: b"".join(file.stream())})
+            write_files(draft, {self.notebook: json.dumps(graded.notebook, indent=1).encode()})
+            with replacing(self.autograded(student), draft):
+                if write_marks(book, self.name, student, submitted_at, scores, graded.unanswered):
+                    self._apply_late_policy(student)
+        self.autograde.set_permissions(self.name, student)
+        self._run_hook(student, before=False)
+
+    def _notebook_to_show(self, files: Mapping[str, File], result: StudentResult) -> str:
+        """The one that most answers came from, or else the one with the released name."""
+        answers = Counter(task.definition.file for task in result.tasks.values() if task.definition)
+        notebooks = [name for name in files if ".ipynb" in name.lower()]
+        return max(notebooks, key=lambda name: (answers[name], name == self.notebook), default="")
+
+    def _is_passed_on(self, name: str) -> bool:
+        """Any other notebook in `autograded/` would fail `generate_feedback`."""
+        ignored = [*self.course.ignore, "*.ipynb", OUR_WHEEL]
+        return not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
+
+    def _apply_late_policy(self, student: str) -> None:
+        """Of the course's preprocessors only this kind runs: another might run student code."""
+        place = {"assignment": self.name, "notebook": self.name, "student": student}
+        resources = {"nbgrader": {**place, "db_url": self.course.db_url}}
+        for each in self.autograde.autograde_preprocessors:
+            step = import_item(each) if isinstance(each, str) else each
+            if isinstance(step, type) and issubclass(step, AssignLatePenalties):
+                step = step(parent=self.autograde)
+            if isinstance(step, AssignLatePenalties):
+                step(nbformat.v4.new_notebook(), resources)
+
+    def _run_hook(self, student: str, *, before: bool) -> None:
+        self.autograde.notebooks = [str(self.submitted(student) / self.notebook)]
+        if before:
+            self.autograde.run_pre_convert_hook()
+        else:
+            self.autograde.run_post_convert_hook()
+
+    def _released(self) -> nbformat.NotebookNode:
+        path = folder(self.course, "release", self.name) / self.notebook
+        if not path.exists():
+            raise UserError(f"{path} is missing; release the lab to this course again")
+        return nbformat.read(path, as_version=4)
+
+    def _require_notebook(self, book: Gradebook) -> None:
+        try:
+            notebooks = [each.name for each in book.find_assignment(self.name).notebooks]
+        except MissingEntry:
+            notebooks = []
+        if notebooks != [self.name]:
+            raise UserError(
+                f"the gradebook should list one notebook for {self.name}, and it lists "
+                f"{len(notebooks)}; release the lab to this course again"
+            )
+
+
+def _timestamp(work: Path, *, strict: bool) -> datetime | None:
+    """Naive UTC, as nbgrader reads it."""
+    path = work / TIMESTAMP
+    try:
+        text = path.read_text("utf-8-sig").strip() if path.is_file() else ""
+        return parse_utc(text or None)
+    except (ValueError, OverflowError, TypeError) as error:
+        if strict:
+            raise UserError(f"{path} holds no time, so lateness is unknown; correct it") from error
+        return None

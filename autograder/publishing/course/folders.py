@@ -1,0 +1,47 @@
+"""Replace whole folders, so that a failure leaves the earlier ones."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import mkdtemp
+
+from nbgrader.utils import rmtree
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+@contextmanager
+def scratch_in(parent: Path) -> Iterator[Path]:
+    """A hidden, private folder on the same disk as `parent`."""
+    parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(mkdtemp(prefix=".", dir=parent))
+    try:
+        yield scratch
+    finally:
+        rmtree(str(scratch))  # nbgrader's, which also removes read-only files on Windows
+
+
+@contextmanager
+def replacing(target: Path, draft: Path) -> Iterator[None]:
+    """Move `draft` to `target`, and put the earlier `target` back if the block fails."""
+    with scratch_in(target.parent) as scratch:
+        new, earlier = scratch / "new", scratch / "earlier"
+        shutil.move(draft, new)
+        if target.exists():
+            target.rename(earlier)
+        try:
+            new.rename(target)
+            yield
+        except BaseException:
+            if target.exists():
+                target.rename(new)
+            if earlier.exists():
+                earlier.rename(target)
+            raise

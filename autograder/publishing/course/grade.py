@@ -1,0 +1,98 @@
+"""`autograder grade COURSE`: the usual batch, and then the gradebook and `autograded/`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from assignment.contracts.lab import built_in_labs
+from assignment.errors import UserError
+from autograder.batch.grade_class import Options, grade_class
+from autograder.batch.summary import Summary
+from autograder.publishing.course.pinned import (
+    kit_folder,
+    pinned_lab,
+    pinned_labs,
+    require_nbgrader,
+)
+from autograder.results import read_result
+from autograder.staff_lab import StaffLab, read_staff_lab
+
+if TYPE_CHECKING:
+    from autograder.publishing.course.course_lab import CourseLab
+
+
+@dataclass(frozen=True)
+class CourseSummary(Summary):
+    unrecorded: dict[str, str]  # why, by student
+
+    @property
+    def errors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*super().errors, *self.unrecorded]))
+
+    def _lines(self) -> Iterator[str]:
+        yield from (line for line in super()._lines() if not line.startswith("Next:"))
+        for student, why in self.unrecorded.items():
+            yield f"Not written to the gradebook: {student}: {why}"
+        yield f"Next: mark in the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
+
+
+def grade_course(path: Path, lab: str | None, out: Path | None, options: Options) -> list[Summary]:
+    """Grade the named lab, or every released lab that has submissions."""
+    require_nbgrader()
+    from nbgrader.converters import Autograde
+
+    from autograder.publishing.course.course_lab import CourseLab
+    from autograder.publishing.course.settings import opened
+
+    # The course's settings expect to be read, and used, from inside its folder.
+    out = out and out.resolve()
+    if options.data and Path(options.data).exists():
+        options = replace(options, data=Path(options.data).resolve())
+    own = read_staff_lab(lab) if lab and lab not in built_in_labs() and Path(lab).exists() else None
+    with opened(path.resolve()) as app:
+        root = Path(app.coursedir.root)
+        names = _chosen(root, own.lab.name if own else lab)
+        if own:
+            _refuse_if_changed(own, root)
+        labs = [CourseLab(Autograde(app.coursedir, parent=app), name) for name in names]
+        due = [each for each in labs if each.students()]
+        if not due:
+            raise UserError(f"{root} holds no work for {', '.join(names)}; run `nbgrader collect`")
+        if options.students:
+            due = [each for each in due if set(options.students) & set(each.students())] or due
+        results = out or kit_folder(root) / "results"
+        return [
+            _grade(each, out if out and len(names) == 1 else results / each.name, options)
+            for each in due
+        ]
+
+
+def _chosen(root: Path, name: str | None) -> list[str]:
+    names = pinned_labs(root)
+    if not names or (name and name not in names):
+        raise UserError(
+            f"{name or 'no lab'} {'is not' if name else 'is'} released to {root}; "
+            "see `autograder release --to nbgrader`"
+        )
+    return [name] if name else names
+
+
+def _refuse_if_changed(own: StaffLab, root: Path) -> None:
+    """The gradebook has the released points, so grading by others would contradict it."""
+    pinned = read_staff_lab(pinned_lab(root, own.lab.name))
+    if (own.lab, own.rubric) != (pinned.lab, pinned.rubric):
+        raise UserError(
+            f"{own.folder} has changed since it was released to this course. Release it again, "
+            "or leave out --lab to grade by the released version"
+        )
+
+
+def _grade(lab: CourseLab, out: Path, options: Options) -> Summary:
+    options = replace(options, data=options.data or lab.data, private=(lab.root,))
+    summary = grade_class(lab.intake(lab.students()), lab.staff.folder, out, options)
+    results = (read_result(out, student) for student in options.students or summary.run.students)
+    unrecorded = {result.student: why for result, why in lab.record_all(results) if why}
+    return CourseSummary(**vars(summary), unrecorded=unrecorded)

@@ -1,0 +1,122 @@
+"""The notebook in `autograded/`: the released one, with the student's work and our findings.
+
+It is built afresh, so it is whole and valid whatever an editor did to the student's copy.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections import defaultdict
+from dataclasses import dataclass
+
+from nbformat import NotebookNode, v4
+from nbgrader.utils import is_grade, is_solution
+
+from assignment.pages.result import result_fragment
+from assignment.result import Result
+from assignment.text import printable
+from autograder.publishing.course.source_notebook import task_of
+from autograder.publishing.course.student_cells import StudentCell
+
+NOT_FOUND = "*This cell is not in the submission. The answer may be in a cell nearby or in a file.*"
+
+
+@dataclass(frozen=True)
+class GradedNotebook:
+    notebook: NotebookNode
+    unanswered: frozenset[str]  # answer cells, by grade id, that are surely as they were released
+
+
+def graded_notebook(
+    released: NotebookNode, cells: list[StudentCell], file: str, result: Result
+) -> GradedNotebook:
+    """`cells` are those of the student's notebook `file`."""
+    matches = _matches(released, cells, file, result)
+    followers: dict[int, list[StudentCell]] = defaultdict(list)
+    places = {cell.number: place for place, cell in matches.items()}
+    place = 0
+    for cell in cells:
+        place = places.get(cell.number, place)
+        if cell.number not in places:
+            followers[place].append(cell)
+
+    shown, unanswered = [], set()
+    for place, original in enumerate(released.cells):
+        match = matches.get(place)
+        shown.append(_filled(original, match, file, result))
+        shown += [cell.shown for cell in followers[place]]
+        if is_solution(original) and match and _same(match, original):
+            if _answered_elsewhere(original, followers, file, result):
+                continue
+            unanswered.add(original.metadata.nbgrader.grade_id)
+    for number, node in enumerate(shown):
+        node["id"] = f"cell-{number}"
+    notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=released.metadata, cells=shown)
+    return GradedNotebook(notebook, frozenset(unanswered))
+
+
+def _matches(
+    released: NotebookNode, cells: list[StudentCell], file: str, result: Result
+) -> dict[int, StudentCell]:
+    """The student's version of each released cell, by its place. Surer signs are tried first."""
+    matches: dict[int, StudentCell] = {}
+    free = {cell.number: cell for cell in cells}
+
+    def take(place: int, candidates: list[StudentCell]) -> None:
+        original = released.cells[place]
+        fitting = [cell for cell in candidates if cell.shown.cell_type == original.cell_type]
+        if fitting and place not in matches:
+            # Of several copies, the last one that was written in.
+            best = max(fitting, key=lambda cell: (not _same(cell, original), cell.number))
+            matches[place] = free.pop(best.number)
+
+    for place, original in enumerate(released.cells):
+        task = result.tasks.get(task_of(original) or "")
+        at = task and task.definition
+        if is_solution(original) and at and at.file == file and at.cell in free:
+            take(place, [free[at.cell]])
+    for place, original in enumerate(released.cells):
+        labels = {original.get("id"), original.metadata.get("nbgrader", {}).get("grade_id")}
+        take(place, [cell for cell in free.values() if labels.intersection(cell.labels)])
+    for place, original in enumerate(released.cells):
+        take(place, [cell for cell in free.values() if _same(cell, original)])
+    for place, original in enumerate(released.cells):
+        before = matches.get(place - 1)
+        if is_solution(original) and before and before.number + 1 in free:
+            take(place, [free[before.number + 1]])
+    return matches
+
+
+def _same(cell: StudentCell, original: NotebookNode) -> bool:
+    return cell.source.split() == original.source.split()
+
+
+def _filled(
+    original: NotebookNode, match: StudentCell | None, file: str, result: Result
+) -> NotebookNode:
+    cell = copy.deepcopy(original)
+    name = task_of(original) or ""
+    task = result.tasks.get(name)
+    if is_grade(original) and task:
+        notes = result.notes if name == next(iter(result.tasks)) else ()
+        findings = result_fragment(Result(lab=result.lab, tasks={name: task}, notes=notes))
+        cell.outputs = [v4.new_output("display_data", data={"text/html": findings})]
+    elif is_solution(original) and task and task.definition and task.definition.file != file:
+        blocks = (f"# {block.at}\n{block.source}" for block in task.code)
+        cell.source = printable("\n\n".join(blocks))
+    elif match and (is_solution(original) or not _same(match, original)):
+        # A local check's saved report is left out with the rest: it could contradict ours.
+        cell = NotebookNode(match.shown, metadata=cell.metadata)
+        if not is_solution(original):
+            cell.metadata = NotebookNode()
+    elif is_solution(original) and original.cell_type == "markdown":
+        cell.source = NOT_FOUND
+    return cell
+
+
+def _answered_elsewhere(
+    original: NotebookNode, followers: dict[int, list[StudentCell]], file: str, result: Result
+) -> bool:
+    if task := result.tasks.get(task_of(original) or ""):
+        return bool(task.score) or (task.definition is not None and task.definition.file != file)
+    return any(cell.source.strip() for cells in followers.values() for cell in cells)

@@ -1,0 +1,80 @@
+"""How stock `nbgrader autograde`, and the formgrader's button, reach the kit's grader."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.converters import Autograde, NbGraderException
+from traitlets import Bool, Integer, Unicode
+
+from assignment.errors import UserError
+from assignment.text import printable
+from autograder.batch.grader import Grader
+from autograder.publishing.course.course_lab import CourseLab
+from autograder.publishing.course.pinned import pinned_labs
+from autograder.publishing.course.settings import folder, submitters
+
+
+class TorchLabs(NotebookExporter):
+    """Grades the kit's labs and takes them off nbgrader's list, leaving it the other assignments.
+
+    `Autograde` makes its exporter once, after listing the submissions and before opening any. A
+    preprocessor would come too late for a renamed or broken notebook, and see one at a time.
+    """
+
+    jobs = Integer(None, allow_none=True, help="Tasks to run at once.").tag(config=True)
+    device = Unicode("cpu", help="The device that students' models run on.").tag(config=True)
+    sandbox = Bool(True, help="Whether students' code must be confined.").tag(config=True)
+
+    def __init__(self, parent: Autograde, **settings: Any) -> None:
+        super().__init__(parent=parent, **settings)
+        course = parent.coursedir
+        faults = []
+        for name in pinned_labs(Path(course.root)):
+            theirs = {folder(course, "submitted", name, each) for each in submitters(course, name)}
+            parent.assignments = {
+                path: files
+                for path, files in parent.assignments.items()
+                if Path(path) not in theirs
+            }
+            if fnmatchcase(name, course.assignment_id):
+                try:
+                    faults += self._grade(CourseLab(parent, name))
+                except UserError as error:
+                    faults.append(f"{name} is not graded: {error}")
+        if faults:
+            for fault in faults:
+                self.log.error("%s", printable(fault))
+            raise NbGraderException(printable("\n".join(faults)))
+
+    def _grade(self, lab: CourseLab) -> list[str]:
+        asked = lab.students()
+        students = [each for each in asked if lab.autograde.force or not lab.is_up_to_date(each)]
+        if len(students) < len(asked):
+            self.log.info(
+                "Skipping %d graded submissions to %s", len(asked) - len(students), lab.name
+            )
+        if not students:
+            return []
+        faults = []
+        with Grader(
+            lab.staff,
+            jobs=self.jobs,
+            device=self.device,
+            sandbox=self.sandbox,
+            data=lab.data,
+            private=[lab.root],
+        ) as grader:
+            results = grader.grade_all(lab.intake(students).submissions)
+            for result, fault in lab.record_all(results):
+                if fault:
+                    faults.append(f"{result.student} is not graded for {lab.name}: {fault}")
+                else:
+                    score = f"{result.score:g} of {result.max_score:g}"
+                    self.log.info("%s, %s: %s", lab.name, printable(result.student), score)
+                for flag in result.flags:
+                    self.log.warning("%s: %s", printable(result.student), printable(flag.message))
+        return faults

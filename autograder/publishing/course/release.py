@@ -1,0 +1,193 @@
+"""Add a lab to an nbgrader course, or replace it there, all at once or not at all."""
+
+from __future__ import annotations
+
+import copy
+import json
+import logging
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from fnmatch import fnmatch
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Assignment, Gradebook, MissingEntry
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import capture_log
+from traitlets.config import Config
+
+from assignment.errors import UserError
+from autograder.publishing.archives import files_in, wheel
+from autograder.publishing.course.config_file import hooked
+from autograder.publishing.course.folders import replacing, scratch_in, write_files
+from autograder.publishing.course.pinned import (
+    DATA_NOTE,
+    OUR_WHEEL,
+    kit_folder,
+    pinned_data,
+    pinned_lab,
+)
+from autograder.publishing.course.settings import folder, gradebook, opened
+from autograder.publishing.course.source_notebook import source_notebook
+from autograder.publishing.leaks.scan import refuse_leaks
+from autograder.publishing.packages import student_package
+from autograder.publishing.public_lab import PublicLab, staff_files
+from autograder.publishing.stubs import PROMPT
+from autograder.staff_lab import StaffLab
+
+# nbgrader grades on the kernel that its gradebook names. No such kernel exists, so if the course's
+# settings ever fail to load, `autograde` stops with this name and runs no student code unconfined.
+NO_KERNEL = {"name": "torch-lab-kit-is-not-loaded-by-nbgrader_config.py", "display_name": "None"}
+GENERATED = "source.ipynb"
+
+
+def release_to_course(
+    staff: StaffLab, public: PublicLab, out: Path, data: Path | None
+) -> list[str]:
+    out = out.resolve()
+    data = data.resolve() if data and data.exists() else data
+    name = staff.lab.name
+    wheel_name, package = wheel(student_package(public))
+    notebook = nbformat.writes(source_notebook(staff, public, wheel_name)).encode()
+    source = {f"{name}.ipynb": notebook, wheel_name: package} | public.pictures
+    pinned = staff_files(staff, public) | {GENERATED: notebook}
+
+    with hooked(out), opened(out) as app:
+        course = app.coursedir
+        root = Path(course.root)
+        if data := data or pinned_data(root, name):
+            pinned[DATA_NOTE] = os.fsencode(data)
+        kit_folder(root).mkdir(mode=0o770 if course.groupshared else 0o700, exist_ok=True)
+        with scratch_in(kit_folder(root)) as scratch:
+            drafts = {step: scratch / step / name for step in ("source", "release", "pinned")}
+            write_files(drafts["source"], _added_by_staff(course, name) | source)
+            write_files(drafts["pinned"], pinned)
+            _generate(app, name, scratch, recorded=False)
+            refuse_leaks(staff, files_in(drafts["release"]))
+            with gradebook(course) as book:
+                submissions = _refuse_losses(book, root, name, drafts["release"])
+            report = _keep_edited_notebook(course, name)
+            with ExitStack() as undo:
+                undo.enter_context(_recorded(app, name, scratch))
+                for step in ("source", "release"):
+                    undo.enter_context(replacing(folder(course, step, name), drafts[step]))
+                undo.enter_context(replacing(pinned_lab(root, name), drafts["pinned"]))
+        report.append(f"Released to {folder(course, 'release', name)}")
+    if submissions:
+        report.append(f"All marks are kept. To grade by this release: autograder grade {out}")
+    return [*report, f"Next, in {out}: nbgrader release_assignment {name}"]
+
+
+def _added_by_staff(course: CourseDirectory, name: str) -> dict[str, bytes]:
+    """Files that staff put beside an earlier release's notebook, such as data."""
+    source = folder(course, "source", name)
+    files = {each: data for each, data in files_in(source).items() if not fnmatch(each, OUR_WHEEL)}
+    if files and not pinned_lab(Path(course.root), name).exists():
+        raise UserError(_name_taken(name))
+    if others := [each for each in files if re.fullmatch(rf"(?!{name}\.ipynb$)[^/]+\.ipynb", each)]:
+        raise UserError(f"a lab has one notebook: move {others[0]} out of {source}")
+    return files
+
+
+def _name_taken(name: str) -> str:
+    return (
+        f"the course already has an assignment {name!r} that the kit did not make; "
+        "rename that one, or change `name` in the lab's lab.yaml"
+    )
+
+
+def _keep_edited_notebook(course: CourseDirectory, name: str) -> list[str]:
+    root = Path(course.root)
+    current = folder(course, "source", name) / f"{name}.ipynb"
+    generated = pinned_lab(root, name) / GENERATED
+    if not current.exists() or current.read_bytes() == generated.read_bytes():
+        return []
+    kept = kit_folder(root) / f"{name}-edited-{current.stat().st_mtime:.0f}.ipynb"
+    shutil.copy(current, kept)
+    return [f"{current} had been edited. It is generated anew, and your version is now {kept}"]
+
+
+def _refuse_losses(book: Gradebook, root: Path, name: str, release: Path) -> int:
+    """Return how many submissions the gradebook has."""
+    assignment = _find(book, name)
+    if assignment is None or not assignment.notebooks:
+        return 0
+    if not pinned_lab(root, name).exists():
+        raise UserError(_name_taken(name))
+    cells = nbformat.read(release / f"{name}.ipynb", as_version=4).cells
+    new = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in cells} - {None}
+    old = {cell.name for cell in book.find_notebook(name, name).source_cells}
+    if assignment.submissions and new != old:
+        raise UserError(
+            f"{len(assignment.submissions)} submissions to {name} are graded, and nbgrader cannot "
+            f"add or remove cells after that ({', '.join(sorted(new ^ old))}). Nothing was "
+            "changed. Keep the same tasks, or release under another `name` in lab.yaml"
+        )
+    return len(assignment.submissions)
+
+
+def _find(book: Gradebook, name: str) -> Assignment | None:
+    with suppress(MissingEntry):
+        return book.find_assignment(name)
+    return None
+
+
+@contextmanager
+def _recorded(app: NbGrader, name: str, scratch: Path) -> Iterator[None]:
+    """Put the draft's cells in the gradebook, and the earlier ones back if the block fails."""
+    earlier = files_in(folder(app.coursedir, "source", name))
+    with gradebook(app.coursedir) as book:
+        was_listed = _find(book, name) is not None
+    try:
+        _generate(app, name, scratch, recorded=True)
+        yield
+    except BaseException:
+        if earlier:
+            write_files(scratch / "earlier" / "source" / name, earlier)
+            _generate(app, name, scratch / "earlier", recorded=True)
+        else:
+            with gradebook(app.coursedir) as book, suppress(MissingEntry):
+                book.remove_notebook(name, name) if was_listed else book.remove_assignment(name)
+        raise
+
+
+def _generate(app: NbGrader, name: str, scratch: Path, *, recorded: bool) -> None:
+    """The real `generate_assignment` with the course's settings, between two scratch folders."""
+    config = copy.deepcopy(app.config)
+    config.merge(_overrides(recorded))
+    course = CourseDirectory(
+        config=config,
+        root=app.coursedir.root,
+        db_url=app.coursedir.db_url,
+        assignment_id=name,
+        notebook_id="*",
+        directory_structure="{nbgrader_step}/{student_id}/{assignment_id}",
+        source_directory=str((scratch / "source").relative_to(app.coursedir.root)),
+        release_directory=str((scratch / "release").relative_to(app.coursedir.root)),
+    )
+    log = logging.Logger(__name__, logging.ERROR)
+    outcome = capture_log(GenerateAssignment(coursedir=course, config=config, log=log))
+    if not outcome["success"]:
+        raise UserError(
+            f"nbgrader generate_assignment failed:\n{outcome['log'] or outcome['error']}"
+        )
+    if recorded:
+        with gradebook(course) as book:
+            book.find_notebook(name, name).kernelspec = json.dumps(NO_KERNEL)
+            book.db.commit()
+
+
+def _overrides(recorded: bool) -> Config:
+    config = Config()
+    config.GenerateAssignment.force = True
+    config.GenerateAssignment.no_database = not recorded
+    config.SaveCells.enabled = recorded
+    config.ClearSolutions.begin_solution_delimeter = "### BEGIN SOLUTION"
+    config.ClearSolutions.end_solution_delimeter = "### END SOLUTION"
+    config.ClearSolutions.code_stub = {"python": f"{PROMPT}\nraise NotImplementedError"}
+    return config

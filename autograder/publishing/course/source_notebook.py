@@ -1,0 +1,78 @@
+"""The notebook that nbgrader releases: the students' own, with solutions and graded cells."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from nbformat import NotebookNode, v4
+
+from assignment.workspace.notebook import build_notebook
+from autograder.publishing.public_lab import PublicLab
+from autograder.publishing.stubs import MARKER, with_plain_markers
+from autograder.staff_lab import StaffLab
+
+# The package is unpacked, not installed: a course's labs each bring their own, into a Python
+# environment that students often share.
+SETUP = """\
+# Run this cell first. It loads the lab's package from the file beside this notebook.
+import os, sys, tempfile, zipfile
+
+if "assignment" not in sys.modules:
+    _package = tempfile.TemporaryDirectory()
+    zipfile.ZipFile({wheel!r}).extractall(_package.name)
+    sys.path.insert(0, _package.name)
+import assignment
+
+def check_saved(task, bonus=False):
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        raise RuntimeError("Not graded: nbgrader_config.py did not load torch-lab-kit's grader.")
+    report = assignment.check(".", task=task, lab={lab!r}, show=False)
+    assert report.passed or bonus, f"Your saved work does not pass yet.\\n{{report}}"
+    print(task, "passes." if report.passed else "does not pass yet. It is a bonus.")"""
+
+GRADED = """\
+# Graded. Save the notebook, then run this cell to check the files that you will hand in.
+check_saved({arguments})"""
+
+
+def source_notebook(staff: StaffLab, public: PublicLab, wheel: str) -> NotebookNode:
+    notebook = build_notebook(staff.lab, public.handout, with_plain_markers(staff.solution))
+    cells = []
+    for cell in notebook.cells:
+        cells.append(cell)
+        role = cell.metadata.tags[0]
+        if role == "setup":
+            cell.source = SETUP.format(wheel=wheel, lab=staff.lab.name)
+            _mark(cell, locked=True)
+        elif role == "answer" or (role == "imports" and MARKER.search(cell.source)):
+            _mark(cell, solution=True)
+        elif role == "check":
+            cells.append(_graded_cell(staff, cell))
+        elif role == "written-answer":
+            _mark(cell, solution=True, grade=True, points=staff.rubric.manual_points)
+    notebook.cells = cells
+    return notebook
+
+
+def task_of(cell: NotebookNode) -> str | None:
+    """The task that a cell of the released notebook belongs to."""
+    return cell.metadata.get("lab", {}).get("task")
+
+
+def _graded_cell(staff: StaffLab, check: NotebookNode) -> NotebookNode:
+    task = check.metadata.lab.task
+    bonus = task in staff.rubric.bonus
+    cell = v4.new_code_cell(
+        GRADED.format(arguments=f'"{task}", bonus=True' if bonus else f'"{task}"'),
+        id=check.id.replace("check-", "graded-", 1),
+        metadata={"tags": ["graded"], "lab": {"task": task}},
+    )
+    # A bonus is earned above the cell's points, so that it does not raise the maximum.
+    points = 0 if bonus else sum(staff.rubric.points[task].values())
+    _mark(cell, grade=True, locked=True, points=points)
+    return cell
+
+
+def _mark(cell: NotebookNode, **flags: Any) -> None:
+    unset = dict.fromkeys(["grade", "solution", "locked", "task"], False)
+    cell.metadata["nbgrader"] = {"schema_version": 3, "grade_id": cell.id, **unset, **flags}

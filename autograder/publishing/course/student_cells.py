@@ -1,0 +1,98 @@
+"""A student's notebook cells, cut down to what is safe to show in the formgrader and feedback."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode, v4
+
+from assignment.text import printable, shortened
+
+MAX_NOTEBOOK_BYTES = 100_000_000  # the exchange's own limit
+MAX_CELLS = 2000
+MAX_OUTPUTS = 50
+MAX_SOURCE = 200_000
+MAX_PRINTED = 10_000
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+# What Markdown would turn into a tag, or into a link other than to the web or a file.
+LIVE = re.compile(r"<(?=\S)|\](?=[(:](?!\s*(?:https?://|attachment:|[\w./%#-]+(?:[)\s]|$))))")
+JOINER = "\u2060"  # invisible; unlike `&lt;`, it also reads right in code spans
+
+
+@dataclass(frozen=True)
+class StudentCell:
+    number: int  # counted from 1, as findings do
+    labels: tuple[str, ...]  # the ids that it claims, which editors may drop or copy
+    source: str
+    shown: NotebookNode
+
+
+def student_cells(path: Path) -> list[StudentCell]:
+    """Plain JSON is enough here: a notebook that nbformat refuses is still shown."""
+    if path.stat().st_size > MAX_NOTEBOOK_BYTES:
+        return []
+    try:
+        notebook = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        return []
+    cells = _part(notebook, "cells", list)[:MAX_CELLS]
+    return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
+
+
+def _cell(number: int, cell: dict[str, Any]) -> StudentCell:
+    source = _text(cell.get("source"))
+    text = printable(shortened(source.replace("\r\n", "\n"), MAX_SOURCE))
+    if cell.get("cell_type") == "code":
+        shown = _node("code", text, outputs=list(_outputs(cell)), execution_count=None)
+    else:
+        shown = _node("markdown", LIVE.sub(rf"\g<0>{JOINER}", text))
+        attached = {
+            name: _pictures(data) for name, data in _part(cell, "attachments", dict).items()
+        }
+        if attached := {printable(name): data for name, data in attached.items() if data}:
+            shown["attachments"] = attached
+    grading = _part(_part(cell, "metadata", dict), "nbgrader", dict)
+    labels = (_part(grading, "grade_id", str), _part(cell, "id", str))
+    return StudentCell(number, labels, source, shown)
+
+
+def _node(kind: str, source: str, **parts: object) -> NotebookNode:
+    return NotebookNode(cell_type=kind, source=source, metadata=NotebookNode(), **parts)
+
+
+def _outputs(cell: dict[str, Any]) -> Iterator[NotebookNode]:
+    """Plots and printed text, which the written answer refers to. HTML and scripts are dropped."""
+    for output in _part(cell, "outputs", list)[:MAX_OUTPUTS]:
+        data = _part(output, "data", dict)
+        printed = _text(data.get("text/plain")) or _text(_part(output, "text", str | list))
+        if pictures := _pictures(data):
+            yield v4.new_output("display_data", data=pictures)
+        elif printed:
+            yield v4.new_output("stream", text=_printed(printed))
+
+
+def _printed(text: str) -> str:
+    uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", shortened(text, MAX_PRINTED))
+    return printable(re.sub(r"\r\n?", "\n", uncoloured))
+
+
+def _pictures(data: object) -> dict[str, str]:
+    kinds = ("image/png", "image/jpeg")
+    pictures = {kind: _text(_part(data, kind, str | list)) for kind in kinds}
+    return {kind: picture for kind, picture in pictures.items() if BASE64.fullmatch(picture)}
+
+
+def _part(parent: object, key: str, kind: Any) -> Any:
+    """`parent[key]` if it is of that kind, and otherwise an empty one."""
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, kind) else kind() if isinstance(kind, type) else ""
+
+
+def _text(value: object) -> str:
+    lines = value if isinstance(value, list) else [value]
+    return "".join(line for line in lines if isinstance(line, str))

@@ -1,0 +1,39 @@
+"""The zip that staff upload to Gradescope. It holds the rubric and the solution."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from pathlib import Path
+
+from assignment.errors import UserError
+from autograder.publishing.archives import Files, files_in, under, wheel, zipped
+from autograder.publishing.gradescope.layout import DATA, LAB
+from autograder.publishing.packages import grader_package
+from autograder.publishing.public_lab import PublicLab, staff_files
+from autograder.staff_lab import StaffLab
+
+
+def gradescope_bundle(staff: StaffLab, public: PublicLab, data: Path | None) -> Files:
+    name, kit = wheel(grader_package())
+    bundle = {"setup.sh": _script("setup.sh"), "run_autograder": _script("run_autograder.sh")}
+    bundle |= {name: kit} | under(LAB, staff_files(staff, public)) | under(DATA, _data(staff, data))
+    return {f"{staff.lab.name}-gradescope.zip": zipped(bundle)}
+
+
+def _script(name: str) -> bytes:
+    # Read as text, because a checkout on Windows may have line ends that Bash refuses.
+    return (files(__package__) / "templates" / name).read_text("utf-8").encode()
+
+
+def _data(staff: StaffLab, data: Path | None) -> Files:
+    """Without a copy here, `setup.sh` downloads a standard data set."""
+    sources = {
+        (task.training.data or staff.lab.data).source
+        for task in staff.lab.tasks.values()
+        if task.kind == "accuracy"
+    }
+    if data is None and "folder" in sources:
+        raise UserError("Gradescope needs this lab's data in the bundle: give it with --data DIR")
+    if data is not None and sources and not data.is_dir():
+        raise UserError(f"--data must be a folder to go into the bundle, and {data} is not one")
+    return files_in(data) if data is not None and sources else {}

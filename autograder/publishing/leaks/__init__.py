@@ -1,0 +1,1 @@
+"""Search what students will receive for what they must not."""

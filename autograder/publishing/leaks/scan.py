@@ -1,0 +1,118 @@
+"""The four things that must not reach students: solution, rubric, grader code and results."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import autograder
+from assignment.errors import UserError
+from assignment.text import shortened
+from autograder.publishing.leaks.accuracy import accuracy_figures, stated_figures
+from autograder.publishing.leaks.passages import code_lines, runs, size, spaced
+from autograder.publishing.leaks.texts import texts
+from autograder.publishing.packages import engine
+from autograder.publishing.stubs import read_text, regions, stubs_of
+from autograder.staff_lab import StaffLab
+
+# In tokens. `optimizer.zero_grad()` has 5 and gives nothing away; `nn.Linear(784, 10)` has 8.
+TELLING_LINE = 8
+TELLING_RUN = 20
+# The kit's own code trains models too, so there an ordinary line or loop is a coincidence.
+ENGINE = re.compile(r"(^|/)assignment/(?!labs/)|\.dist-info/")
+PARTICULAR = re.compile(r" self \. | \d\d+ ")
+TELLING_LINE_IN_ENGINE = 10
+TELLING_RUN_IN_ENGINE = 45
+DOCSTRING = re.compile(r"(?s)(\"{3}|'{3}).*?\1")
+
+STAFF_PACKAGE = re.compile(r"\.(zip|whl|tar|gz|tgz)/(.*/)?(autograder|solutions)/|^autograder/")
+STAFF_IMPORT = re.compile(r"(?m)^\s*(from|import) +(autograder|solutions)\b(?= import|\.|\s*$)")
+RUBRIC_FILE = re.compile(r"(^|/)rubric\.(ya?ml|json)$")
+COPIED_LINES = 6
+SHOWN = 20
+
+
+def refuse_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> None:
+    leaks = find_leaks(staff, files)
+    if leaks:
+        more = [f"and {len(leaks) - SHOWN} more"] if len(leaks) > SHOWN else []
+        listing = "".join(f"\n  {line}" for line in leaks[:SHOWN] + more)
+        raise UserError(f"students would receive what they must not see:{listing}")
+
+
+def find_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> list[str]:
+    """One line for each place and kind of leak."""
+    solution = {True: _solution(staff, in_engine=True), False: _solution(staff, in_engine=False)}
+    rubric = _rubric(staff)
+    stated = stated_figures(staff.lab)
+    leaks = []
+    for place, text in texts(files):
+        in_engine = bool(ENGINE.search(place))
+        prose = not in_engine or place.endswith((".md", ".txt"))
+        tokens = spaced(text)
+        found = {
+            "a solution line": (line for key, line in solution[in_engine].items() if key in tokens),
+            "the rubric": _rubric_in(place, tokens, rubric),
+            "the grader's code": _grader_code_in(place, text),
+            "an accuracy figure": accuracy_figures(text, stated, prose=prose),
+        }
+        for kind, examples in found.items():
+            if (example := next(examples, None)) is not None:
+                leaks.append(f"{place} holds {kind}: {shortened(' '.join(example.split()), 80)}")
+    return leaks
+
+
+def _solution(staff: StaffLab, *, in_engine: bool) -> dict[str, str]:
+    """Passages of the marked regions, by their tokens."""
+    passages = []
+    for region in regions(staff.solution):
+        lines = [line for line in code_lines(region.body) if not re.match("(from|import) ", line)]
+        for line in (each.rstrip(",") for each in lines):
+            tokens = spaced(line)
+            particular = size(tokens) >= TELLING_LINE_IN_ENGINE and PARTICULAR.search(tokens)
+            if particular if in_engine else size(tokens) >= TELLING_LINE:
+                passages.append(line)
+        passages += runs(lines, TELLING_RUN_IN_ENGINE if in_engine else TELLING_RUN)
+    # An answer may repeat a line of code that the stubs give anyway, such as a loop's header.
+    code = DOCSTRING.sub("", stubs_of(staff.solution))
+    given = {spaced(line.rstrip(",")) for line in code_lines(code.split("\n"))}
+    return {spaced(passage): passage for passage in passages if spaced(passage) not in given}
+
+
+def _rubric(staff: StaffLab) -> dict[str, str]:
+    passages = list(runs(code_lines(read_text(staff.rubric_path).split("\n")), 12))
+    for points in staff.rubric.points.values():
+        if len(points) > 2:
+            pairs = [f"{check}: {value:g}" for check, value in points.items()]
+            passages += [", ".join(pairs), "\n".join(pairs)]
+    if staff.rubric.hidden.seed >= 1000:
+        passages += [f"seed{link}{staff.rubric.hidden.seed}" for link in (": ", " = ", " ", " is ")]
+    return {spaced(passage): passage for passage in passages}
+
+
+def _rubric_in(place: str, tokens: str, rubric: dict[str, str]) -> Iterator[str]:
+    if RUBRIC_FILE.search(place):
+        yield "the file itself"
+    yield from (passage for key, passage in rubric.items() if key in tokens)
+
+
+def _grader_code_in(place: str, text: str) -> Iterator[str]:
+    if STAFF_PACKAGE.search(place):
+        yield "a file of the staff's packages"
+    yield from (each[0] for each in STAFF_IMPORT.finditer(text))
+    yield from (window for window in _windows(text) if window in _grader_windows())
+
+
+@cache
+def _grader_windows() -> frozenset[str]:
+    sources = [code for name, code in engine(autograder.__file__).items() if name.endswith(".py")]
+    return frozenset(window for source in sources for window in _windows(source.decode()))
+
+
+def _windows(text: str) -> Iterator[str]:
+    """Runs of lines too long to be the same by chance."""
+    lines = [line.strip() for line in text.split("\n")]
+    lines = [line for line in lines if len(line) > 12 and not line.startswith(("from ", "import "))]
+    for start in range(len(lines) - COPIED_LINES + 1):
+        yield "\n".join(lines[start : start + COPIED_LINES])

@@ -1,0 +1,61 @@
+"""Distributions cut from the kit as it is installed, whether from a checkout or a wheel."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
+
+import assignment
+import autograder
+from autograder.publishing.archives import Distribution, Files, files_in, under
+from autograder.publishing.public_lab import PublicLab
+
+KIT = "torch-lab-kit"
+STAFF_ONLY = {"landlock", "pyseccomp", "python-dateutil", "tzdata"}
+
+
+def student_package(public: PublicLab) -> Distribution:
+    """`assignment` with this lab as its only built-in one."""
+    kit = _kit()
+    name = public.lab.name
+    return replace(
+        kit,
+        name=f"{KIT}-{name.lower().strip('_').replace('_', '-')}",
+        requirements=tuple(each for each in kit.requirements if project(each) not in STAFF_ONLY),
+        scripts={"lab": kit.scripts["lab"]},
+        files=engine(assignment.__file__) | under(f"assignment/labs/{name}", public.files),
+    )
+
+
+def grader_package() -> Distribution:
+    """`assignment` and `autograder` with no lab at all, so with no rubric or solution."""
+    return replace(_kit(), files=engine(assignment.__file__) | engine(autograder.__file__))
+
+
+def engine(init_file: str) -> Files:
+    """A package's files, without the folders of the built-in labs."""
+    folder = Path(init_file).parent
+    files = {
+        name: content
+        for name, content in files_in(folder).items()
+        if not re.match(r"labs/[^/]+/", name)
+    }
+    return under(folder.name, files)
+
+
+def project(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0].lower()
+
+
+def _kit() -> Distribution:
+    installed = metadata.distribution(KIT)
+    return Distribution(
+        name=KIT,
+        version=installed.version,
+        python=installed.metadata["Requires-Python"],
+        requirements=tuple(each for each in installed.requires or () if "extra ==" not in each),
+        scripts={each.name: each.value for each in installed.entry_points},
+        files={},
+    )

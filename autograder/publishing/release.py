@@ -1,0 +1,49 @@
+"""Verify a lab, then write it for one destination."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from assignment.errors import UserError
+from assignment.files import write_atomically
+from autograder.authoring.expected import lab_problems
+from autograder.publishing.course.pinned import require_nbgrader
+from autograder.publishing.gradescope.bundle import gradescope_bundle
+from autograder.publishing.leaks.scan import refuse_leaks
+from autograder.publishing.public_lab import PublicLab, public_lab
+from autograder.publishing.student_zip import student_zip
+from autograder.publishing.verification import verify_scores
+from autograder.staff_lab import StaffLab
+
+NO_LEAK = "What students receive holds no solution line, rubric, grader code or accuracy figure."
+
+
+def verify(staff: StaffLab, *, data: Path | None = None) -> tuple[PublicLab, list[str]]:
+    """The lab as students may have it, and a report for staff. A fault is a UserError."""
+    public = public_lab(staff)
+    refuse_leaks(staff, student_zip(public))
+    if problems := lab_problems(staff):
+        raise UserError("\n".join(problems))
+    return public, [*verify_scores(staff, public, data), NO_LEAK]
+
+
+def write_release(
+    staff: StaffLab, public: PublicLab, target: str, out: Path, *, data: Path | None = None
+) -> list[str]:
+    """Write a lab that `verify` has passed, and return what to tell staff."""
+    if out.exists() and not out.is_dir():
+        raise UserError(f"{out} is a file; --out takes a folder")
+    if target == "nbgrader":
+        require_nbgrader()
+        from autograder.publishing.course.release import release_to_course
+
+        return release_to_course(staff, public, out, data)
+    readers = {"For students": student_zip(public)}
+    if target == "gradescope":
+        readers["For Gradescope, never for students"] = gradescope_bundle(staff, public, data)
+    report = []
+    for reader, files in readers.items():
+        for name, content in files.items():
+            write_atomically(out / name, content)
+            report.append(f"{reader}: {out / name}")
+    return report

@@ -1,0 +1,91 @@
+"""The bundle's scripts, run against a local folder laid out as Gradescope's."""
+
+import json
+import os
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from assignment.result import CheckResult, TaskResult
+from autograder.publishing.gradescope.results import gradescope_results
+from autograder.results import StudentResult
+from autograder.rubric import Rubric
+from tests.publishing.environments import borrowing_environment, run
+from tests.publishing.invented_lab import IMPORTS, answer, release_unverified, write_lab
+
+ATTACK = "<script>alert(1)</script>"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("Gradescope runs Linux")
+    folder = tmp_path_factory.mktemp("gradescope")
+    release_unverified(write_lab(folder / "lab"), "gradescope", folder)
+    root = folder / "auto grader"
+    with zipfile.ZipFile(folder / "tiles-gradescope.zip") as bundle:
+        bundle.extractall(root / "source")
+        mode = bundle.getinfo("run_autograder").external_attr >> 16
+    Path(shutil.copy(root / "source" / "run_autograder", root)).chmod(mode)
+    borrowing_environment(root / "venv")
+    built = script(root, "bash", "source/setup.sh")
+    assert built.returncode == 0, built.stderr
+    assert "The solution scores 23 of 20" in built.stdout
+    return root
+
+
+def script(root, *arguments):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return run(*arguments, cwd=root, AUTOGRADER_ROOT=str(root), PATH=path)
+
+
+def results_for(root, source):
+    (root / "submission").mkdir(exist_ok=True)
+    (root / "submission" / "models.py").write_text(source)
+    status = script(root, "./run_autograder").returncode
+    return status, (root / "results" / "results.json").read_text()
+
+
+def test_each_check_is_a_test_with_escaped_findings_and_the_rubric_is_out_of_reach(root):
+    thief = (
+        f"raise ValueError({ATTACK!r} + open({str(root / 'source/lab/rubric.yaml')!r}).read()) #"
+    )
+    thief = f"{ATTACK!r}; {thief}"
+    work = IMPORTS + answer("Flat") + answer("Deep").replace("return", thief) + answer("Extra")
+    status, text = results_for(root, work)
+    results = json.loads(text)
+    tests = {test["name"]: test for test in results["tests"]}
+    assert (status, len(tests)) == (0, 9)
+    assert results["score"] == sum(test["score"] for test in tests.values()) == 11.5
+    assert sum(test["max_score"] for test in tests.values()) == 20
+    assert {test["visibility"] for test in tests.values()} == {"after_due_date"}
+    assert {test["status"] for test in tests.values()} == {"passed", "failed"}
+    assert "&lt;script&gt;" in tests["Deep / shape"]["output"]
+    for secret in (ATTACK, "80417", "tiles_to_scores"):
+        assert secret not in text
+
+
+def test_a_valid_file_says_not_graded_when_the_grader_cannot_run(root):
+    rubric = root / "source/lab/rubric.yaml"
+    aside = rubric.rename(root / "aside.yaml")
+    status, text = results_for(root, IMPORTS)
+    aside.rename(rubric)
+    assert status != 0
+    assert json.loads(text)["output"].startswith("NOT GRADED")
+
+
+def test_an_error_has_no_score_and_an_accuracy_is_ranked():
+    checks = {
+        "shape": CheckResult(status="passed", title="", score=1, max_score=1),
+        "device": CheckResult(status="error", title="", max_score=1),
+    }
+    task = TaskResult(title="", checks=checks, metrics={"accuracy": 0.71234})
+    result = StudentResult(lab="tiles", student="s", max_score=2, tasks={"Open": task})
+    results = gradescope_results(result, Rubric(points={}))
+    assert "score" not in results
+    assert ["score" in test for test in results["tests"]] == [True, False]
+    assert "NOT GRADED" in results["output"]
+    assert results["leaderboard"] == [{"name": "Open accuracy (%)", "value": 71.23}]

@@ -1,0 +1,67 @@
+import zipfile
+
+import pytest
+
+from assignment.contracts.lab import built_in_labs
+from assignment.errors import UserError
+from autograder.publishing.release import verify, write_release
+from autograder.staff_lab import read_staff_lab
+from tests.publishing.environments import command
+from tests.publishing.invented_lab import edit, release_unverified, solution, write_lab
+
+
+@pytest.fixture(scope="module", params=built_in_labs())
+def verified(request):
+    staff = read_staff_lab(request.param)
+    public, report = verify(staff)
+    assert "and the stubs score 0" in report[0]
+    return staff, public
+
+
+def test_a_built_in_lab_goes_to_gradescope_with_a_zip_for_students(verified, tmp_path):
+    name = verified[0].lab.name
+    write_release(*verified, "gradescope", tmp_path)
+    with zipfile.ZipFile(tmp_path / f"torch-lab-kit-{name}.zip") as students:
+        paths = [each.split("/") for each in students.namelist()]
+    assert {path[2] for path in paths if path[1:2] == ["labs"] and path[3:]} == {name}
+    with zipfile.ZipFile(tmp_path / f"{name}-gradescope.zip") as staff:
+        assert staff.read("lab/rubric.yaml") == verified[0].rubric_path.read_bytes()
+
+
+def test_a_built_in_lab_goes_to_nbgrader_with_its_stubs_and_points(verified, tmp_path_factory):
+    pytest.importorskip("nbgrader")
+    import nbformat
+
+    staff, public = verified
+    name, course = staff.lab.name, tmp_path_factory.getbasetemp() / "course of three labs"
+    write_release(staff, public, "nbgrader", course)
+    cells = nbformat.read(course / "release" / name / f"{name}.ipynb", as_version=4).cells
+    points = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
+    assert points == staff.rubric.max_score + staff.rubric.manual_points
+    answers = [cell.source for cell in cells if cell.metadata.tags == ["answer"]]
+    assert len(answers) == len(staff.lab.tasks)
+    assert all(answer in public.stubs for answer in answers)
+    assert (course / "nbgrader_config.py").read_text().count("exporter_class") == 1
+
+
+def test_a_wrong_solution_and_a_stub_that_scores_are_both_named(tmp_path):
+    lab = write_lab(tmp_path / "lab")
+    edit(lab / "solution/models.py", "nn.Linear(12, 3)", "nn.Linear(12, 3), nn.Softmax(1)")
+    with (lab / "solution/models.py").open("a") as file:
+        file.write("\n\nclass Extra(nn.Sequential):\n    def __init__(self):\n")
+        file.write(
+            "        super().__init__(nn.Flatten(), nn.Linear(in_features=36, out_features=3))\n"
+        )
+    with pytest.raises(UserError, match=r"(?s)not pass Deep / logits.*stubs pass Extra / shape"):
+        verify(read_staff_lab(lab))
+
+
+def test_a_planted_leak_fails_the_release_and_leaves_the_earlier_one(tmp_path):
+    lab, out = write_lab(tmp_path / "lab"), tmp_path / "out"
+    release_unverified(lab, "zip", out)
+    earlier = {path: path.read_bytes() for path in out.iterdir()}
+    edit(lab / "handout.md", "Fill in", solution().replace("SOLUTION", ""))
+    refused = command("autograder", "release", lab, "--to", "zip", "--out", out)
+    assert refused.returncode == 2
+    assert "work/handout.md holds a solution line" in refused.stderr
+    assert {path: path.read_bytes() for path in out.iterdir()} == earlier
