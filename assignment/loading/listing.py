@@ -63,12 +63,12 @@ class Listing:
             raise Unreadable(f"cannot be read: {error.strerror}") from error
 
     def add_file(self, name: str, size: int) -> None:
-        self.files[_shown(name)] = File(size, (self.root / name).read_bytes, name)
+        self.files[shown(name)] = File(size, (self.root / name).read_bytes, name)
 
     def add_folder(self) -> None:
         for name, entry in walk(self.root, self.unreadable):
             if len(self.files) >= MAX_FILES:
-                self.unreadable[_shown(name)] = f"was not read: it follows {MAX_FILES:,} files"
+                self.unreadable[shown(name)] = f"was not read: it follows {MAX_FILES:,} files"
                 return
             if entry.is_file():
                 self.add_file(name, entry.stat().st_size)
@@ -117,8 +117,10 @@ def walk(root: Path, unreadable: dict[str, str]) -> Iterator[tuple[str, os.DirEn
         try:
             with os.scandir(root / folder) as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
+            for entry in entries:
+                entry.stat(follow_symlinks=False)  # remembered, so that callers meet no error
         except OSError as error:
-            unreadable[_shown(folder or ".")] = f"cannot be read: {error.strerror}"
+            unreadable[shown(folder or ".")] = f"cannot be read: {error.strerror}"
             continue
         if folder and _is_foreign({entry.name for entry in entries}):
             continue
@@ -130,7 +132,7 @@ def walk(root: Path, unreadable: dict[str, str]) -> Iterator[tuple[str, os.DirEn
                 waiting.append(name)
                 yield name, entry
             elif entry.is_symlink() and not _leads_within(entry.path, root):
-                unreadable[_shown(name)] = "is a link that leads out of the submission"
+                unreadable[shown(name)] = "is a link that leads out of the submission"
             elif entry.is_file():
                 yield name, entry
 
@@ -165,6 +167,6 @@ def _read_entry(archive: Archive, path: str) -> bytes:
     return b"".join(archive.stream(path))
 
 
-def _shown(name: str) -> str:
+def shown(name: str) -> str:
     """A name that JSON can hold, even if the file system's was not UTF-8."""
     return name.encode(errors="replace").decode()

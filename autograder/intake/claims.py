@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -71,7 +72,9 @@ def _moment(attempt: Claim) -> datetime:
 
 def time_in(text: str) -> datetime | None:
     try:
-        moment = parser.parse(text[:100])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # a zone such as "CET" leaves the local time
+            moment = parser.parse(text[:100])
         moment.utcoffset()  # raises for an offset of a day or more
     except (ValueError, OverflowError):
         return None

@@ -92,11 +92,13 @@ def _wrapper(root: Folder, lab_name: str) -> Folder | None:
     if len(folders) != 1 or loose not in ([], [f"{folders[0].name}.zip"]):
         return None
     folder = folders[0]
-    is_course = SUBMITTED in folder.folders()
-    if is_course or _lms_reading(folder) or holds_a_class(folder, lab_name):
-        stamped = any(TIMESTAMP in inner.entries for inner in folder.folders().values())
-        return None if stamped else folder
-    return folder if _wrapper(folder, lab_name) else None
+    inner = folder.folders()
+    if SUBMITTED in inner or _lms_reading(folder):
+        return folder
+    stamped = any(TIMESTAMP in each.entries for each in inner.values())
+    if root.name == SUBMITTED and (stamped or lab_name in inner):  # one student's assignments
+        return None
+    return folder if holds_a_class(folder, lab_name) or _wrapper(folder, lab_name) else None
 
 
 def _left_over(root: Folder, accounted_for: set[str], why: str) -> Iterator[tuple[str, str]]:

@@ -53,6 +53,9 @@ def _assignment(handed_in: list[Folder], assignments: set[str], lab_name: str) -
 def _timestamp(work: Folder) -> datetime | None:
     file = work.entries.get(TIMESTAMP)
     with suppress(Unreadable):
-        if isinstance(file, File) and file.size < 100 and (moment := time_in(file.text())):
-            return moment.replace(tzinfo=moment.tzinfo or timezone.utc)
+        if isinstance(file, File) and file.size < 100:
+            text = file.text().strip()
+            moment = time_in(text)
+            zoneless = moment and not moment.tzinfo and text[-1].isdigit()
+            return moment.replace(tzinfo=timezone.utc) if moment and zoneless else moment
     return None

@@ -13,7 +13,7 @@ from pathlib import Path
 from assignment.errors import UserError
 from assignment.loading.archives import MB, Archive, ArchiveLimits, Unreadable, size_text
 from assignment.loading.cells import CODE_FILE
-from assignment.loading.listing import MAX_FILE, is_litter, walk
+from assignment.loading.listing import MAX_FILE, is_litter, shown, walk
 
 # Sizes are limited for each student, so that one huge file costs only its owner.
 CLASS_ARCHIVE = ArchiveLimits(entries=300_000, size=None)
@@ -111,12 +111,13 @@ def _add(tree: Tree, path: str, file: File | None) -> None:
         tree.refused[path] = f"is more than {MAX_DEPTH} folders deep"
         return
     folder = tree.root
-    for position, part in enumerate(parts, 1):
+    for position, on_disk in enumerate(parts, 1):
+        part = shown(on_disk)
         if is_litter(part):
             return
         is_file = file is not None and position == len(parts)
         if part not in folder.entries:
-            new = file if file and is_file else Folder(part, folder.path and folder.path / part)
+            new = file if file and is_file else Folder(part, folder.path and folder.path / on_disk)
             folder.entries[part] = new
         entry = folder.entries[part]
         if isinstance(entry, Folder) == is_file:
