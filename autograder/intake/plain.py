@@ -56,13 +56,10 @@ def holds_a_class(folder: Folder, lab_name: str) -> bool:
         for name, entry in folder.entries.items()
         if name not in loose and holds_work(name, entry) and not PROJECT_FOLDER.fullmatch(name)
     ]
-    if CLASS_FOLDER.search(folder.name):
-        return bool(students) or len(loose) > len(starters) or _rivals(list(loose.values())) > 2
-    if len(students) > 1 and not starters and len(students) > len(loose):
+    if not starters and (CLASS_FOLDER.search(folder.name) or len(students) > max(1, len(loose))):
         return True
-    return _rivals([file for name, file in loose.items() if name not in starters]) > 1 or (
-        _rivals(list(loose.values())) > 3
-    )
+    # One student may keep a second version. A class defines the same thing in file after file.
+    return _rivals(list(loose.values())) > 1 + len(starters)
 
 
 def _rivals(files: list[File]) -> int:
