@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -27,6 +28,9 @@ def run_commands(package_name: str) -> None:
         if not found.name.startswith("_"):
             module = importlib.import_module(f"{package_name}.{found.name}")
             app.command(found.name.replace("_", "-"))(module.command)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name may not fit the console's encoding
+            stream.reconfigure(errors="backslashreplace")
     try:
         app()
     except (UserError, OSError) as error:

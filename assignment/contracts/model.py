@@ -77,6 +77,7 @@ class ModelContract(Record):
     parameters: str | None = Field(None, description="Formula; without one, the layers decide")
     max_parameters: PositiveInt | None = None
     training: Recipe = Field(Recipe(), description="The defaults of `lab train`")
+    checks: tuple[str, ...]
 
     @field_validator("parameters", mode="before")
     @classmethod

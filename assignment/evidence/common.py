@@ -19,6 +19,7 @@ class Crash(Record):
     inside: str | None = None  # the library function that raised, such as `Module.__setattr__`
     call: str | None = None  # the torch call that refused its arguments
     shapes: tuple[Shape | None, ...] = ()  # of that call's arguments; None for a non-tensor
+    layer_given_tensor: str | None = None  # as in `nn.ReLU(x)`, which makes a layer
 
 
 class Stop(Record):

@@ -75,6 +75,7 @@ class Output(Record):
     type: str | None = None
     shape: Shape | None = None
     floating: bool = False
+    is_layer: bool = False
     fits: bool = False  # one floating tensor of batch x outputs
     at: Location | None = None  # the `return`, where the output does not fit
     trace: Trace | None = None  # likewise

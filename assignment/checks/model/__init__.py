@@ -1,0 +1,1 @@
+"""The checks of a task whose answer is a model, a file each."""

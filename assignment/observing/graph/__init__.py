@@ -1,0 +1,1 @@
+"""One forward pass as a graph of ATen operations, and what each part of it computes."""

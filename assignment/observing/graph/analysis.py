@@ -1,0 +1,34 @@
+"""Give each node of a recorded graph its kinds."""
+
+from __future__ import annotations
+
+from assignment.contracts.model import Kind
+from assignment.observing.graph.geometry import mark_geometry
+from assignment.observing.graph.landmarks import mark_landmark
+from assignment.observing.graph.nodes import Graph, Node
+from assignment.observing.graph.nonlinear import mark_by_name, mark_nonlinear
+
+
+def analyse(graph: Graph, bends: bool = False) -> None:
+    """`bends`: a probe of the whole model has shown that it is not affine."""
+    for node in graph.nodes:
+        if node.live and node.operator:
+            mark_landmark(node)
+            if not node.on_path:
+                mark_by_name(node)
+    path = graph.path
+    mark_geometry(path)
+    mark_nonlinear(path)
+    if bends and graph.escapes and not any(Kind.NONLINEARITY in node.kinds for node in path):
+        # Python's own `if` chose by the data, so no operator shows it.
+        later = [node for node in graph.nodes[graph.escapes[0][0] :] if node.live and node.on_path]
+        (later or path[-1:])[0].kinds.add(Kind.NONLINEARITY)
+
+
+def after_last_map(path: list[Node]) -> list[Node]:
+    """The nodes that no affine map or convolution follows."""
+    before: set[Node] = set()
+    for node in reversed(path):
+        if node.is_map or node in before:
+            before.update(node.inputs)
+    return [node for node in path if node not in before and not node.is_map]

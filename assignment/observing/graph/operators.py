@@ -1,0 +1,50 @@
+"""What is known about ATen operators by name. Any other operator is decided by a numeric probe."""
+
+from __future__ import annotations
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Operators that move or copy elements and compute nothing.
+LAYOUT = _names("""
+    alias as_strided cat channel_shuffle clone constant_pad_nd copy detach diagonal expand flip
+    im2col lift_fresh lift_fresh_copy patch permute pixel_shuffle pixel_unshuffle
+    reflection_pad1d reflection_pad2d reflection_pad3d repeat replication_pad1d replication_pad2d
+    replication_pad3d reshape_alias roll rot90 select slice split split_with_sizes squeeze stack t
+    transpose unbind unfold unsafe_split unsafe_view unsqueeze view
+""")
+# Layout too, as long as the index does not come from the input.
+INDEXING = _names("gather index index_select take unsafe_index")
+SELECTING = INDEXING | _names("as_strided select slice split split_with_sizes unbind")
+WINDOWING = _names("as_strided im2col unfold")
+SUMS = _names("mean sum")
+LINEAR = SUMS | _names("add cumsum neg rsub sub")
+REDUCTIONS = SUMS | _names("amax amin linalg_vector_norm logsumexp max median min prod std var")
+# Of their first argument these read only the shape, dtype and device.
+SHAPE_ONLY = _names("""
+    cauchy copy empty_like exponential fill full_like geometric log_normal new_empty
+    new_empty_strided new_full new_ones new_zeros ones_like rand_like randint_like randn_like
+    random uniform zero zeros_like
+""")
+# The two factors of each matrix product, by argument name.
+PRODUCTS = {
+    "mm": ("self", "mat2"),
+    "bmm": ("self", "mat2"),
+    "mv": ("self", "vec"),
+    "dot": ("self", "tensor"),
+    "vdot": ("self", "other"),
+    "addmm": ("mat1", "mat2"),
+    "addmv": ("mat", "vec"),
+    "addbmm": ("batch1", "batch2"),
+    "baddbmm": ("batch1", "batch2"),
+}
+# Nonlinear whatever their arguments, so that the usual models need no probe.
+ACTIVATIONS = _names("elu gelu hardsigmoid hardswish mish relu sigmoid silu softplus tanh")
+SOFTMAXES = _names("log_softmax safe_softmax softmax")
+EXPONENTIALS = SOFTMAXES | _names("exp exp2 expm1 logaddexp logcumsumexp logsumexp pow")
+
+# Library functions that stand for one stage although they run as several operators.
+NORMALISING_CALLS = _names("local_response_norm normalize rms_norm")
+POOLING_CALLS = _names("lp_pool1d lp_pool2d lp_pool3d")

@@ -1,0 +1,1 @@
+"""Observations of a task whose answer is a model."""

@@ -1,0 +1,37 @@
+"""Throwaway models that take the usual roads through torch, for warming a process up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from torch import nn
+
+from assignment.contracts.model import ModelTask
+from assignment.job import Job
+from assignment.loading.program import Program
+
+SIDE, CLASSES = 8, 2
+
+
+class Rehearsal(nn.Sequential):
+    def __init__(self) -> None:
+        activations = (nn.ReLU(), nn.Tanh(), nn.GELU(), nn.LeakyReLU())
+        super().__init__(
+            nn.Conv2d(1, 4, 3, padding=1),
+            nn.BatchNorm2d(4),
+            nn.MaxPool2d(2),
+            nn.Conv2d(4, 4, 5, padding=2),
+            nn.Flatten(),
+            *activations,
+            nn.Dropout(0.1),
+            nn.Linear(SIDE * SIDE, CLASSES),
+        )
+
+    @staticmethod
+    def parameter_count() -> int:
+        return 0
+
+
+def rehearse() -> Iterator[tuple[object, Job]]:
+    task = ModelTask(kind="model", title="", input_shape=(1, SIDE, SIDE), outputs=CLASSES)
+    yield Rehearsal, Job(task=task, program=Program(name=Rehearsal.__name__))

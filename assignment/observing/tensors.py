@@ -1,0 +1,34 @@
+"""Small questions about tensors that several observers ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor, UntypedStorage
+from torch.nn.parameter import UninitializedTensorMixin
+
+
+def tensors_in(value: object) -> Iterator[Tensor]:
+    if isinstance(value, Tensor):
+        if not isinstance(value, UninitializedTensorMixin):
+            yield value
+    elif isinstance(value, (list, tuple, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from tensors_in(item)
+
+
+def storage_of(tensor: Tensor) -> UntypedStorage | Tensor:
+    """What a tensor shares with its views. A sparse tensor has no storage and stands for itself."""
+    return tensor.untyped_storage() if tensor.layout is torch.strided else tensor
+
+
+def agree(first: Tensor, second: Tensor, tolerance: float) -> bool:
+    """Equal to within `tolerance` of their largest finite value."""
+    if first.shape != second.shape:
+        return False
+    first, second = first.detach().double(), second.detach().double()
+    if not first.numel() or torch.equal(first, second):
+        return True
+    scale = float(first.nan_to_num(0, 0, 0).abs().max())
+    return torch.allclose(first, second, rtol=0, atol=tolerance * scale, equal_nan=True)

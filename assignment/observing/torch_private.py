@@ -1,0 +1,44 @@
+"""Every use of torch's private API, so that a new torch has one file to be checked against."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+Operator = torch._ops.OpOverload
+
+
+class DispatchMode(TorchDispatchMode):
+    """Sees every ATen operation, below all the Python spellings of it."""
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # the default imports torch._dynamo, which takes over a second
+
+
+@functools.cache
+def operator_name(operator: Operator) -> str:
+    """`relu` for both `aten.relu.default` and `aten.relu_.default`."""
+    return str(operator._schema.name).partition("::")[2].strip("_")
+
+
+@functools.cache
+def argument_names(operator: Operator) -> tuple[str, ...]:
+    return tuple(argument.name for argument in operator._schema.arguments)
+
+
+@functools.cache
+def argument_defaults(operator: Operator) -> dict[str, Any]:
+    return {argument.name: argument.default_value for argument in operator._schema.arguments}
+
+
+@functools.cache
+def written_arguments(operator: Operator) -> tuple[str, ...]:
+    return tuple(
+        argument.name
+        for argument in operator._schema.arguments
+        if argument.alias_info is not None and argument.alias_info.is_write
+    )

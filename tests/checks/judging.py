@@ -1,0 +1,40 @@
+"""Judge a piece of source in this process, which is quick enough for hundreds of answers."""
+
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from assignment.checks.judge import judge
+from assignment.evidence.record import Evidence
+from assignment.job import Job, Plan
+from assignment.loading.answers import find_answers
+from assignment.observing.observe import observe
+
+CASES = Path(__file__).parents[1] / "cases" / "mnist"
+
+
+def judged(source, name, task, plan=None):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "models.py").write_text(source, encoding="utf-8")
+        program = find_answers(Path(folder), [name]).programs[name]
+    job, evidence = Job(task=task, program=program, plan=plan or Plan()), Evidence()
+    for section in () if program.problem else observe(job, lambda: None):
+        evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
+    return judge(job, evidence)
+
+
+def not_passed(result):
+    return {name for name, check in result.checks.items() if check.status != "passed"}
+
+
+def findings(result):
+    return [finding for check in result.checks.values() for finding in check.findings]
+
+
+def labelled_cases():
+    return {
+        f"{path.stem}-{case['id']}": case
+        for path in sorted(CASES.glob("*.yaml"))
+        for case in yaml.safe_load(path.read_bytes())
+    }
