@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
 from assignment.checks.judge import judge
 from assignment.contracts.lab import Task, read_lab
 from assignment.display.report import Report
-from assignment.errors import UserError
 from assignment.evidence.common import Stop
 from assignment.evidence.expected import public_reference
 from assignment.evidence.record import Evidence
@@ -42,7 +41,7 @@ def check(
     else:
         answer = find_live(target, Path(), lab, task)
         tasks = {answer.name: check_live(answer, answer.task, device)}
-        result = Result(lab=answer.lab.name, tasks=tasks, notes=_notes([answer.task]))
+        result = Result(lab=answer.lab.name, tasks=tasks, notes=answer.lab.local_notes(tasks))
     report = Report(result)
     if show:
         report.show()
@@ -69,8 +68,8 @@ class Checker:
             name: judge(job, evidence, public_reference(self.lab_folder, name, job.task))
             for (name, job), evidence in zip(jobs.items(), seen, strict=True)
         }
-        notes = dict.fromkeys([*answers.notes, *answers.unreadable, *_notes(self.tasks.values())])
-        return Result(lab=self.lab.name, tasks=tasks, notes=tuple(notes))
+        notes = answers.notes + self.lab.local_notes(tasks)
+        return Result(lab=self.lab.name, tasks=tasks, notes=notes)
 
 
 def check_live(answer: LiveAnswer, task: Task, device: str = "cpu") -> TaskResult:
@@ -90,7 +89,3 @@ def check_live(answer: LiveAnswer, task: Task, device: str = "cpu") -> TaskResul
     reference = public_reference(answer.lab_folder, answer.name, task)
     result = judge(job, reduce(Evidence.merged, sections, Evidence()), reference)
     return result.model_copy(update={"code": answer.code()})
-
-
-def _notes(tasks: Iterable[Task]) -> tuple[str, ...]:
-    return tuple(task.local_note for task in tasks if task.local_note)

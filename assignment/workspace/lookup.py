@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 
 from assignment.contracts.lab import Lab, built_in_labs, lab_folder, read_lab
@@ -58,6 +59,7 @@ def built_in_with(task: str) -> list[str]:
     return [name for name, lab in _built_in().items() if task in lab.tasks]
 
 
+@cache
 def _built_in() -> dict[str, Lab]:
     return {name: read_lab(name) for name in built_in_labs()}
 

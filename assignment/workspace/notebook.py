@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import json
 import re
 from collections.abc import Collection
+from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
@@ -33,7 +35,8 @@ Justify the choices that you made, and compare your runs: what differs, and why?
 for your experiments with `assignment.train` and `assignment.compare`. Answer in the next cell."""
 
 UNANSWERED = "YOUR ANSWER HERE"
-WRITTEN_ID = "written"
+WRITTEN_TAG = "written-answer"
+OUR_PROSE = {"handout", "title", "question"}
 
 # Lines after a definition that still belong to it: blanks, and comments that close its body.
 TRAILING = re.compile(r"\s*$|\s+#|#+\s*END\b")
@@ -53,7 +56,7 @@ def build_notebook(lab: Lab, handout: str, source: str) -> NotebookNode:
             _code("answer", answer, name),
             _code("check", f"assignment.check({name})", name),
         ]
-    written = v4.new_markdown_cell(UNANSWERED, id=WRITTEN_ID, metadata={"tags": ["written-answer"]})
+    written = v4.new_markdown_cell(UNANSWERED, id="written", metadata={"tags": [WRITTEN_TAG]})
     return v4.new_notebook(
         cells=[*cells, _markdown("question", QUESTION), written],
         metadata={
@@ -61,6 +64,18 @@ def build_notebook(lab: Lab, handout: str, source: str) -> NotebookNode:
             "language_info": {"name": "python"},
         },
     )
+
+
+def holds_written_answer(path: Path) -> bool:
+    """Whether this is the lab's notebook, with prose of the student's in it."""
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        prose = [cell for cell in cells if cell["cell_type"] != "code"]
+        ours = [cell for cell in prose if OUR_PROSE.intersection(cell["metadata"].get("tags", ()))]
+        texts = {"".join(cell["source"]).strip() for cell in prose if cell not in ours}
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False
+    return bool(ours) and bool(texts - {"", UNANSWERED})
 
 
 def split_module(source: str, names: Collection[str]) -> tuple[str, dict[str, str]]:

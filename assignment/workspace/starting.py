@@ -8,12 +8,13 @@ import nbformat
 
 from assignment.contracts.lab import BUILT_IN, Lab, lab_folder, read_lab
 from assignment.errors import UserError
+from assignment.evidence import expected
 from assignment.files import write_atomically
 from assignment.workspace.lookup import MARKER, NAME_FILE, started_lab
 from assignment.workspace.notebook import build_notebook
 
 # Named one by one, because a staff's own lab keeps its rubric and solution in the same folder.
-CONTRACTS = ("lab.yaml", "expected.json")
+CONTRACTS = ("lab.yaml", expected.FILE_NAME)
 
 PYTEST_FILE = '''\
 """Run `pytest` here for one test per task and check. There is nothing to edit in this file."""
@@ -60,7 +61,7 @@ def _public(source: Path, name: str) -> str:
     try:
         text = (source / name).read_text("utf-8-sig")
     except FileNotFoundError as error:
-        fix = "; `autograder verify` generates it from the solution" if name == "models.py" else ""
+        fix = "; `autograder stubs` generates it from the solution" if name == "models.py" else ""
         raise UserError(f"the lab in {source} has no {name}{fix}") from error
     except UnicodeDecodeError as error:
         raise UserError(f"{source / name} must be saved as UTF-8") from error

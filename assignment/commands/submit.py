@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assignment.commands._options import LabName, WorkPath
+
+
+def command(
+    path: WorkPath = Path(),
+    lab: LabName = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The zip to write [default: LAB-submission.zip]")
+    ] = None,
+    include: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Also pack this; may be repeated")
+    ] = None,
+) -> None:
+    """Check your answers and pack them into a zip to hand in, whether or not they pass."""
+    from assignment.running.runner import Runner
+
+    with Runner() as runner:
+        from assignment.display.console import make_console
+        from assignment.display.report import Report
+        from assignment.display.submission import receipt
+        from assignment.workspace.checking import Checker
+        from assignment.workspace.submitting import pack, zip_path
+
+        checker = Checker(path, lab)
+        out = out or zip_path(path, checker.lab)
+        entries = pack(path, checker.lab, out, include or ())
+        result = checker.run(runner)
+    Report(result).show()
+    make_console().print(receipt(out, entries, result))

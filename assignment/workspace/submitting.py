@@ -1,0 +1,85 @@
+"""Pack what a student hands in."""
+
+from __future__ import annotations
+
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from assignment.contracts.lab import Lab
+from assignment.errors import UserError
+from assignment.files import write_atomically
+from assignment.loading.answers import Answers, find_answers
+from assignment.loading.program import Program
+from assignment.training.store import record_files
+from assignment.workspace.lookup import work_folder
+from assignment.workspace.notebook import holds_written_answer
+
+
+def zip_path(path: Path, lab: Lab) -> Path:
+    return work_folder(path) / f"{lab.name}-submission.zip"
+
+
+def pack(path: Path, lab: Lab, out: Path, extras: Sequence[Path] = ()) -> list[str]:
+    """Write the zip, once it is known to give the same answers as `path`. Returns its entries."""
+    if out.suffix.lower() != ".zip" or out.is_dir():
+        raise UserError(f"--out must name a .zip file, not {str(out)!r}")
+    answers = find_answers(path, list(lab.tasks))
+    entries = _entries(path, answers, extras)
+    if out.resolve() in entries.values():
+        raise UserError(
+            f"{out} is itself among the files to pack, as it holds an answer that your other "
+            "files lack. Put that answer back, or move the zip away"
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, out.name)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for name, file in entries.items():
+                archive.write(file, name)
+        for name, packed in find_answers(draft, list(lab.tasks)).programs.items():
+            if _substance(packed) != _substance(answers.programs[name]):
+                place = packed.definition or (packed.problem and packed.problem.message)
+                raise UserError(
+                    f"nothing was packed, because the zip would give the grader another {name} "
+                    f"than the one in {path} ({place}). Keep each answer in one file only"
+                )
+        write_atomically(out, draft.read_bytes())
+    return list(entries)
+
+
+def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, Path]:
+    root, home = answers.root.resolve(), work_folder(path)
+    files = [root / name for name in answers.files]
+    if any(program.definition is None for program in answers.programs.values()):
+        # An answer that we cannot find, say for a misspelt name, is still work that a TA may read.
+        files += _code_files(root) if path.is_dir() else [root / path.name]
+    if not files:
+        raise UserError(f"there is no script or notebook to hand in at {root}")
+    files += [file for file in _code_files(home) if holds_written_answer(file)]
+    files += record_files(home)
+    for extra in extras:
+        if not extra.is_file():
+            raise UserError(f"--include takes a file, and there is no file {str(extra)!r}")
+        files.append(extra.parent.resolve() / extra.name)
+
+    entries: dict[str, Path] = {}
+    for file in files:
+        base = next((each for each in (root, home) if file.is_relative_to(each)), file.parent)
+        name = file.relative_to(base).as_posix()
+        if entries.setdefault(name, file) != file:
+            raise UserError(f"{file} and {entries[name]} would have the same name in the zip")
+    return entries
+
+
+def _code_files(folder: Path) -> list[Path]:
+    return [
+        file
+        for file in sorted(folder.iterdir())
+        if file.suffix.lower() in (".py", ".ipynb") and file.is_file()
+        if not file.name.startswith((".", "test_"))
+    ]
+
+
+def _substance(program: Program) -> object:
+    return [block.source for block in program.code()], program.data

@@ -1,0 +1,158 @@
+"""Answers that are already in memory: in this process, and in a real kernel."""
+
+import copy
+import logging
+import os
+import random
+import warnings
+
+import nbformat
+import numpy as np
+import pytest
+import torch
+from nbclient import NotebookClient
+from torch import nn
+
+import assignment
+from assignment.contracts.lab import built_in_labs, read_lab
+from assignment.contracts.model import ModelContract
+from assignment.errors import UserError
+from tests.workspace.desk import IMPORTS, linear, solution, started
+
+SHARED = nn.Linear(784, 10)
+
+
+class LinearModel(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.fc = SHARED
+
+    def forward(self, x):
+        print("chatter")
+        warnings.warn("a warning", stacklevel=1)
+        logging.getLogger("student").error("a log line")
+        os.write(2, b"as C++ code writes")
+        return self.fc(x.flatten(1))
+
+    @staticmethod
+    def parameter_count():
+        return 7850
+
+
+def failures(report):
+    (task,) = report.result.tasks.values()
+    return {name: check for name, check in task.checks.items() if check.status != "passed"}
+
+
+def session():
+    return (
+        random.getstate(),
+        np.random.get_state()[1].tolist(),
+        torch.get_rng_state().tolist(),
+        torch.is_grad_enabled(),
+        torch.get_default_dtype(),
+        torch.get_num_threads(),
+    )
+
+
+def test_a_check_leaves_the_session_and_the_models_alone_and_is_silent(capfd, caplog):
+    model = LinearModel().eval()
+    weights = copy.deepcopy(model.state_dict())
+    threads = torch.get_num_threads()
+    torch.set_default_dtype(torch.float64)
+    torch.set_num_threads(3)
+    try:
+        with torch.no_grad():
+            before = session()
+            report = assignment.check(model, show=False)
+            assert session() == before
+    finally:
+        torch.set_default_dtype(torch.float32)
+        torch.set_num_threads(threads)
+    assert report.passed, str(report)
+    assert model.fc is SHARED is LinearModel().fc
+    assert not SHARED.training and SHARED.weight.grad is None
+    torch.testing.assert_close(model.state_dict(), weights, rtol=0, atol=0)
+    assert capfd.readouterr() == ("", "") and not caplog.records
+
+
+def test_a_subclass_is_checked_as_its_parents_task_at_its_own_line(capsys):
+    class SecondTry(LinearModel):
+        def forward(self, x):
+            return super().forward(x).softmax(1)
+
+    report = assignment.check(SecondTry)
+    assert not report and set(failures(report)) == {"logits"}
+    assert "return super().forward(x).softmax(1)" in capsys.readouterr().out
+    assert failures(report)["logits"].findings[0].file == "test_live.py"
+
+
+def test_a_class_with_no_source_and_another_name_needs_its_task_named():
+    scope = {}
+    exec(IMPORTS + linear("self.fc(x)", name="Mine"), scope)
+    with pytest.raises(UserError, match=r"no task 'Mine'.*task=\"NAME\""):
+        assignment.check(scope["Mine"])
+    report = assignment.check(scope["Mine"], task="LinearModel", show=False)
+    assert failures(report)["shape"].findings[0].line == 10
+
+
+def test_a_device_that_is_not_there_is_a_clear_error():
+    with pytest.raises(UserError, match="'cuda:99' is not available"):
+        assignment.check(LinearModel, device="cuda:99")
+
+
+def test_summary_of_a_built_model_has_that_models_sizes():
+    model = nn.Sequential(nn.Flatten(), nn.Linear(784, 7), nn.BatchNorm1d(7), nn.Linear(7, 10))
+    summary = assignment.summary(model, task="TwoLinearModel", show=False)
+    assert summary.parameters == sum(each.numel() for each in model.parameters())
+    assert model.training and model[2].num_batches_tracked == 0
+
+
+@pytest.mark.parametrize("name", built_in_labs())
+def test_every_kind_of_task_is_checked_live(name):
+    scope = {}
+    exec(solution(name), scope)
+    one_of_each = {task.kind: (each, task) for each, task in read_lab(name).tasks.items()}
+    for each, task in one_of_each.values():
+        report = assignment.check(scope[each], show=False)
+        assert report.passed, str(report)
+        assert not assignment.check(getattr(assignment, each), show=False).passed
+        if isinstance(task, ModelContract):
+            assert assignment.summary(scope[each], show=False).stages[-1].shape[1] == task.outputs
+
+
+@pytest.fixture(scope="module")
+def executed(tmp_path_factory):
+    """The notebook from `lab start`, with one wrong answer filled in, run from top to bottom."""
+    folder = started(tmp_path_factory.mktemp("kernel"))
+    notebook = nbformat.read(folder / "mnist.ipynb", 4)
+    cells = {cell.id: cell for cell in notebook.cells}
+    cells["answer-LinearModel"].source = linear("self.fc(x.flatten(1)).softmax(1)  # <b>")
+    later = {
+        "kept": "report = assignment.check(LinearModel, show=False)",
+        "again": "report",
+        "summary": "assignment.summary(LinearModel)",
+    }
+    notebook.cells += [nbformat.v4.new_code_cell(text, id=name) for name, text in later.items()]
+    (folder / "models.py").unlink()
+    (folder / "mnist.ipynb").unlink()
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
+    return {cell.id: cell.get("outputs", []) for cell in notebook.cells}
+
+
+def test_a_kernel_shows_one_rich_report_that_points_into_the_cell(executed):
+    (output,) = executed["check-LinearModel"]
+    assert "In[3]:7    return self.fc(x.flatten(1)).softmax(1)" in output.data["text/plain"]
+    assert "&lt;b&gt;" in output.data["text/html"] and "# <b>" not in output.data["text/html"]
+
+
+def test_a_kernel_explains_a_stub_and_writes_to_no_stream(executed):
+    assert "FAIL  TwoLinearModel / shape" in executed["check-TwoLinearModel"][0].data["text/plain"]
+    assert {each.output_type for outputs in executed.values() for each in outputs} == {
+        "display_data"
+    }
+
+
+def test_a_kept_report_and_a_summary_show_once(executed):
+    assert [len(executed[name]) for name in ("kept", "again", "summary")] == [0, 1, 1]
+    assert "7,850 parameters" in executed["summary"][0].data["text/plain"]
