@@ -84,21 +84,21 @@ def _unreadable(work: Work) -> tuple[str, ...]:
 def _absence(work: Work, scripts: list[Script], name: str) -> Problem:
     """Why no file gives `name`, as closely as can be told."""
     code = [file for file in work.handed_in if CODE_FILE.search(file)]
-    for script in scripts:
-        for step in script.binders(name):
-            imported = step.kind == "import"
-            if not work.listing.unreadable and (imported or step.heavy):
-                how = "imported, from a file that was not handed in" if imported else "trained"
-                hint = f"Hand in the file that defines `{name}`."
-                return Problem(
-                    kind="missing", message=f"{name} is only {how}", hint=hint, at=step.at
-                )
     if work.listing.unreadable:
         return Problem(
             kind="unreadable",
             message=f"{name} was not found, and {_unreadable(work)[0].removesuffix('.')}",
             hint="Save or export your work again, and check that the new file opens.",
         )
+    for script in scripts:
+        for step in script.binders(name):
+            if step.kind == "import" and step not in script.sources:
+                return Problem(
+                    kind="missing",
+                    message=f"{name} is imported from a file that was not handed in",
+                    hint=f"Hand in the file that defines `{name}`.",
+                    at=step.at,
+                )
     if not code:
         found = f"only {_some(work.handed_in)}" if work.handed_in else "no files"
         return Problem(

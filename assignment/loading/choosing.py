@@ -21,7 +21,8 @@ MACHINE_COPY = re.compile(r"-submission( ?\(\d+\))?\.zip/|-checkpoint\.")
 
 def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
     """The different answers to a task, best first. Stubs count only if there is nothing else."""
-    cuts = [Slice(work, script, name) for script in scripts if defines(script, name)]
+    homes = dict.fromkeys(_home(script, name) for script in scripts)
+    cuts = [Slice(work, script, name) for script in homes if defines(script, name)]
     if len(cuts) < 2:
         return cuts
     if all(map(_untouched, cuts)):  # the longest is the one that the student has begun
@@ -34,6 +35,15 @@ def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
     for cut in sorted(cuts, key=_rank):
         different.setdefault(_meaning(cut), cut)
     return list(different.values())
+
+
+def _home(script: Script, name: str) -> Script:
+    """The script that `name` is imported from, if it is."""
+    for write in script.writes(name)[-1:]:
+        source = script.sources.get(write.step)
+        if source and source.script and script.only_imports(write.step):
+            return _home(source.script, name)
+    return script
 
 
 def defines(script: Script, name: str) -> bool:

@@ -106,12 +106,25 @@ def _recover(cell: Cell, text: str) -> Iterator[Chunk]:
         if isinstance(parsed, SyntaxError) and not _holds_together(text, start, end, closed):
             end, python, _ = _cut(text, start)
             parsed = _parse(python)
+        if budget > 0 and (length := _before_shifted_class(parsed, text[start:end])):
+            end = start + length
+            _, python, _ = _extent(text[start:end], 0)
+            parsed = _parse(python)
         count = text.count("\n", start, end)
         if isinstance(parsed, SyntaxError):
             yield _broken(cell, line, python, parsed)
         else:
             yield from _split(cell, line, python.split("\n"), parsed)
         start, line = end, line + count
+
+
+def _before_shifted_class(parsed: list[ast.stmt] | SyntaxError, text: str) -> int:
+    """A space before `class` is that class's error, and not the one's above. 0 if there is none."""
+    if isinstance(parsed, IndentationError) and "unindent" in parsed.msg:
+        *before, rest = text.split("\n", (parsed.lineno or 1) - 1)
+        if rest.lstrip().startswith("class "):
+            return sum(len(line) + 1 for line in before)
+    return 0
 
 
 def _extent(text: str, start: int) -> tuple[int, str, bool]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ HEAVY = {
     *(f".{name}" for name in HEAVY_ANYWHERE),
     *("input", "breakpoint", ".backward", ".fit", ".mount", ".upload"),
 }
+BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
 
 
@@ -169,7 +171,8 @@ class Script:
                 results -= usage.binds
                 continue
             parent = step.parent
-            step.heavy = bool(usage.calls & self.heavy_calls or (parent and parent.heavy))
+            trains = any(callee.lstrip(".") == "train" for callee, _ in usage.handed)
+            step.heavy = bool(trains or usage.calls & self.heavy_calls or (parent and parent.heavy))
             step.scratch = bool(
                 step.heavy
                 or step.node is None
@@ -196,7 +199,9 @@ class Script:
 
     def _worthwhile(self, name: str) -> Iterable[Write]:
         writes = [write for write in self._every_write(name) if not write.step.heavy]
-        settled = False  # something other than an experiment has set the name
+        if any(write.binds and write.step.node for write in writes):  # then a broken one is prose
+            writes = [each for each in writes if each.step.node or each.step.kind == "definition"]
+        settled = name in BUILT_IN  # something other than an experiment has set the name
         owner: Step | None = None  # the step whose value later changes apply to, if they count
         for position, write in enumerate(writes):
             step = write.step

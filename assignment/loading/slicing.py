@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import ast
-import builtins
 from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
 from assignment.loading.program import Problem
-from assignment.loading.script import Script, Source, Write
+from assignment.loading.script import BUILT_IN, Script, Source, Write
 from assignment.loading.steps import Step
 from assignment.loading.usage import LOOKS_UP_BY_TEXT
 from assignment.loading.work import Work
 
 END = 10**9
-BUILT_IN = frozenset(dir(builtins))
 
 
 class Need(NamedTuple):
@@ -133,6 +131,7 @@ class Slice:
             self._import(Need(script, "*", END, False), source)
         for name in usage.reads:
             self._waiting.append(Need(script, name, step.index, vital, name in usage.calls))
+        early |= bool(usage.calls & usage.binds)  # a loop may call a function that it defines
         for name in usage.later | usage.spare:
             self._need_later(Need(script, name, END, vital and name in usage.later, early), step)
         for node in usage.imports:
@@ -156,11 +155,15 @@ class Slice:
     def _horizon(self, name: str, writes: list[Write]) -> int:
         """A name that is set again for other code, after the answer's last use, stays as it was."""
         count = bisect_left(writes, self._last_use, key=_index)
-        if 0 < count < len(writes) and name != self.name:
-            again = _index(writes[count])
-            if writes[count - 1].step.kind == "import" or self.script.last_reader(name) > again:
-                return again
-        return END
+        if count == len(writes) or name == self.name:
+            return END
+        again = writes[count].step
+        if count == 0:
+            reused = name in BUILT_IN and again.kind != "definition"
+        else:
+            imported = writes[count - 1].step.kind == "import"
+            reused = imported or self.script.last_reader(name) > again.index
+        return again.index if reused else END
 
 
 def _index(write: Write) -> int:

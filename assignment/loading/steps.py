@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from assignment.loading.broken import meant_to_define, meant_to_set
 from assignment.loading.chunks import Chunk
 from assignment.loading.usage import FUNCTIONS, Usage, bound_by, usage_of
 from assignment.records import Location
 
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
-
-# What a block that does not parse was meant to define.
-HEADER = re.compile(
-    r"^([ \t]*)((?i:class|def))[ \t]+(\w+)[ \t]*(?:\(|(?::[ \t]*)?(?:#|$))", re.MULTILINE
-)
-METHOD = re.compile(r"^[ \t]+def[ \t]+\w+[ \t]*\([ \t]*self\b|^[ \t]+@staticmethod", re.MULTILINE)
-ASSIGNED = re.compile(r"(\w+)[ \t]*=(?!=)")
-IMPORTED = re.compile(r"(?:from[ \t]+\S+[ \t]+)?import[ \t]([^#]*)")
 
 Kind = Literal["definition", "import", "header", "loop", "plain"]
 
@@ -62,8 +54,8 @@ class _Flattener:
 
     def add(self, chunk: Chunk) -> None:
         self.chunk = chunk
-        if chunk.problem and not chunk.python.startswith(('"""', "'''")):
-            self._broken(chunk.python)
+        if chunk.problem:
+            self._broken(chunk)
         self._body(chunk.statements, None, certain=True, in_main=False)
 
     def _step(self, kind: Kind, node: ast.stmt | None, usage: Usage) -> Step:
@@ -128,24 +120,13 @@ class _Flattener:
             lasting = [each for each in node.body if isinstance(each, DEFINITIONS + IMPORTS)]
             self._body(lasting, step, False, in_main)
 
-    def _broken(self, text: str) -> None:
-        headers = [(len(margin), word.lower(), name) for margin, word, name in HEADER.findall(text)]
-        outermost = min((margin for margin, _, _ in headers), default=0)
-        names = {name for margin, _, name in headers if margin == outermost}
-        before = self.steps[-1] if self.steps else None
-        # A stray line at the margin cuts a class in two. The first half alone is not the answer.
-        if (
-            before is not None
-            and before.chunk.cell is self.chunk.cell
-            and isinstance(before.node, ast.ClassDef)
-            and METHOD.search(text)
-            and not any(word == "class" for _, word, _ in headers)
-        ):
-            names.add(before.node.name)
-        if names:
+    def _broken(self, chunk: Chunk) -> None:
+        last = self.steps[-1] if self.steps else None
+        above = last.node if last and last.chunk.cell is chunk.cell else None
+        if names := meant_to_define(chunk.python, above):
             self._step("definition", None, Usage(binds=names))
-        elif found := ASSIGNED.match(text) or IMPORTED.match(text):
-            self._step("plain", None, Usage(binds=set(re.findall(r"\w+", found[1]))))
+        elif names := meant_to_set(chunk.python):
+            self._step("plain", None, Usage(binds=names))
 
 
 def _is_main_guard(test: ast.expr) -> bool:

@@ -144,6 +144,25 @@ def test_a_syntax_error_costs_the_task_that_needs_it(source, line, words, tmp_pa
 
 
 @pytest.mark.parametrize(
+    "header",
+    [
+        "def Other(nn.Module):",
+        "clas Other(nn.Module):",
+        "Other(nn.Module):",
+        "class Other nn.Module):",
+        "class Other(nn.Module)",
+        " class Other(nn.Module):",
+    ],
+)
+def test_a_mistyped_header_spares_the_class_above(header, tmp_path):
+    answers = answers_in(
+        tmp_path, {"a.py": f"{RIGHT}\n{header}\n    def count(self):\n        pass"}
+    )
+    assert output(answers) == "right"
+    assert answers.programs["Other"].problem.at.line == 5
+
+
+@pytest.mark.parametrize(
     ("files", "kind", "words"),
     [
         ({"a.py": model(name="Modle")}, "missing", "There is a `Modle`"),
@@ -175,6 +194,12 @@ def test_a_single_file_counts_alone_and_finds_its_helpers(tmp_path):
     assert output(answers) == "right"
     assert answers.programs["Other"].problem.kind == "missing"
     assert (answers.root, answers.files) == (tmp_path, ("blocks.py", "mine.py"))
+
+
+def test_a_single_file_may_import_its_answer(tmp_path):
+    write(tmp_path, {"train.py": "from nets import Model", "nets.py": RIGHT})
+    answers = find_answers(tmp_path / "train.py", TASKS)
+    assert answers.programs["Model"].definition == Location(file="nets.py", line=1)
 
 
 def test_a_zip_is_read_like_its_folder(tmp_path):
