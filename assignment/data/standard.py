@@ -14,13 +14,15 @@ import struct
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
 from assignment.data.samples import Data, Samples
 from assignment.errors import UserError
+
+Content = TypeVar("Content")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,7 +91,7 @@ class _ArraysOnly(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it asks to run {module}.{name}")
 
 
-def _read_pickle(path: Path, convert: Callable[[dict[str, Any]], Any]) -> Any:
+def _read_pickle(path: Path, convert: Callable[[dict[str, Any]], Content]) -> Content:
     try:
         with path.open("rb") as file:
             return convert(_ArraysOnly(file, encoding="latin1").load())

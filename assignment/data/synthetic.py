@@ -94,7 +94,7 @@ def _strokes(
 def _distances(sides: tuple[int, ...], label: int) -> np.ndarray:
     """How far each pixel is from the class's line, where every side runs from -1 to 1."""
     if len(sides) == 2 and label < len(DIGITS):
-        cells = np.array([[int(row), int(column)] for column, row in DIGITS[label].split()])
+        cells = np.array([[int(cell[1]), int(cell[0])] for cell in DIGITS[label].split()])
         corners = (cells - 4.5) / 7.5
     else:
         corners = np.random.default_rng(label).uniform(-0.65, 0.65, (6, len(sides)))

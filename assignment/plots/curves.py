@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from assignment.plots.canvas import BLUE, ORANGE, SOFT, Source, label, new_axes, new_figure
-from assignment.training.record import Point, RunRecord
+from assignment.training.record import SHIFTED_SAMPLES, Point, RunRecord
 from assignment.training.wording import as_share
 
 MARKED_POINTS = 30
@@ -43,13 +43,14 @@ def shift_curve(record: RunRecord, source: Source) -> Figure:
     axes = new_axes(figure, 0.8, 0.6, 4.5, 2.7)
     axes.plot(record.shift_accuracy, "o-", color=BLUE)
     for shift, share in enumerate(record.shift_accuracy):
-        place: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
+        place: dict[str, Any] = {"xytext": (3, 6), "textcoords": "offset points"}
         axes.annotate(f"{share:.1%}", (shift, share), **place)
     guessing = 1 / len(record.data.classes)
     axes.axhline(guessing, color=SOFT, linestyle=":", linewidth=1)
     axes.text(-0.2, guessing + 0.02, "guessing", color=SOFT)
-    axes.set(ylim=(0, 1.1), xlim=(-0.3, len(record.shift_accuracy) - 0.7))
+    axes.set(ylim=(0, 1.1), xlim=(-0.3, len(record.shift_accuracy) - 0.4))
     _finish(axes, "accuracy", SHIFT_AXIS, title="")
+    axes.set_ylabel(f"accuracy on {min(record.data.test_samples, SHIFTED_SAMPLES):,} test samples")
     return figure
 
 

@@ -47,7 +47,8 @@ def mistakes(samples: np.ndarray, captions: Sequence[str], wrong: int, source: S
         return figure
     tiles = [_unit_range(_tile(sample)) for sample in samples]
     title = f"Worst mistakes: {len(tiles)} of {wrong:,}, by loss"
-    return _sheet(title, tiles, captions, "gray", _how_flattened(samples[0]), source)
+    note = f"The second line is the model's answer and its confidence. {_how_flattened(samples[0])}"
+    return _sheet(title, tiles, captions, "gray", note, source)
 
 
 def first_layer(name: str, weights: np.ndarray, source: Source) -> Figure:
@@ -67,10 +68,10 @@ def _sheet(
     note: str,
     source: Source,
 ) -> Figure:
-    """All tiles share one Axes, because each new one costs as much as a whole tile sheet."""
+    """All tiles share one Axes, because making one for each would take several times as long."""
     rows = math.ceil(len(tiles) / COLUMNS)
     pitch = 1.05 + 0.14 * (1 + max(caption.count("\n") for caption in captions))
-    width, height, foot = COLUMNS * CELL_INCHES, rows * pitch, 0.3 if note else 0.05
+    width, height, foot = COLUMNS * CELL_INCHES, rows * pitch, 0.35
     figure = new_figure(title, source, width + 0.3, height + foot)
     figure.text(0.2, 0.12, note, transform=figure.dpi_scale_trans, color=SOFT)
     axes = new_axes(figure, 0.2, foot, width, height)

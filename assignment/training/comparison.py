@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -13,6 +14,8 @@ from rich.text import Text
 from assignment.display.lines import labelled, plain
 from assignment.display.shown import Shown
 from assignment.files import write_atomically
+from assignment.text import printable
+from assignment.training import store
 from assignment.training.differences import ABSENT, differences_text, differing, settings_by_name
 from assignment.training.html import notebook_html, page_html
 from assignment.training.record import RunRecord
@@ -27,22 +30,22 @@ class Comparison(Shown):
 
     def __init__(self, runs: Sequence[StoredRun], notes: Sequence[str] = ()) -> None:
         self.runs = list(runs)
+        self.labels = _labels(runs)
         self.page: Path | None = None
         records = [run.record for run in runs]
         settings = settings_by_name(records)
         self.differing = differing(settings)
         self.differences = differences_text(self.differing, len(runs))
         self.shared = {
-            name: values[0] if len(set(values)) == 1 else min(set(values) - {ABSENT})
+            name: min(set(values) - {ABSENT})
             for name, values in settings.items()
             if name not in self.differing and len(set(values) - {ABSENT}) == 1
         }
         self.synthetic = any(record.data.synthetic for record in records)
         self.notes = [*notes, *self._caveats()]
-        # A run's name already says which model it is.
-        self._varied = {name: settings[name] for name in self.differing if name != "model"}
+        self._varied = {name: settings[name] for name in self.differing}
         self.rows = [
-            {"run": run.name} | self._varied_in(index) | _results(run.record)
+            {"run": self.labels[index]} | self._varied_in(index) | _results(run.record)
             for index, run in enumerate(runs)
         ]
 
@@ -64,8 +67,8 @@ class Comparison(Shown):
         from assignment.plots.curves import overlaid_curves
 
         names = [
-            ", ".join([run.name, *(f"{k}={v}" for k, v in self._varied_in(index).items())])
-            for index, run in enumerate(self.runs)
+            ", ".join([f"run {label}", *(f"{k}={v}" for k, v in self._varied_in(index).items())])
+            for index, label in enumerate(self.labels)
         ]
         text = f"Differing: {', '.join(self.differing) or 'nothing'}. A star is a best test epoch."
         with house_style():
@@ -82,8 +85,7 @@ class Comparison(Shown):
         return self
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield from self._table(options.max_width)
-        yield Text()
+        yield from _table(self.rows, options.max_width)
         yield labelled("", plain(self.differences, "yellow" if len(self.differing) > 1 else "bold"))
         yield labelled("Same: ", ", ".join(f"{k} {v}" for k, v in self.shared.items()))
         for note in self.notes:
@@ -103,29 +105,48 @@ class Comparison(Shown):
         return {name: values[index] for name, values in self._varied.items()}
 
     def _caveats(self) -> Iterator[str]:
-        made_up = [run.name for run in self.runs if run.record.data.synthetic]
+        labelled_runs = list(zip(self.labels, self.runs, strict=True))
+        made_up = [f"run {label}" for label, run in labelled_runs if run.record.data.synthetic]
         if made_up:
             which = "every run" if len(made_up) == len(self) else ", ".join(made_up)
             yield f"{SYNTHETIC_MARK} in {which}: the figures say nothing about the real data."
-        for run in self.runs:
+        for label, run in labelled_runs:
             if run.record.status != "finished":
                 done = f"{len(run.record.epochs)} of {run.record.settings.epochs} epochs"
-                yield f"{run.name}: {run.record.status}, with {done} finished."
+                yield f"Run {label}: {run.record.status}, with {done} finished."
 
-    def _table(self, width: int) -> Iterator[RenderableType]:
-        """Headings take two lines; on a console too narrow even so, each run is a paragraph."""
-        headings = [name.rpartition(" ")[::2] for name in self.rows[0]]
-        rows = [*zip(*headings, strict=True), *(tuple(row.values()) for row in self.rows)]
-        cells = [[plain(cell).plain for cell in row] for row in rows]
-        sizes = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-        if sum(sizes) + len(GAP) * (len(sizes) - 1) > width:
-            for row in self.rows:
-                yield labelled("", plain(row["run"], "bold"))
-                yield labelled(GAP, ", ".join(f"{k} {v}" for k, v in row.items() if k != "run"))
-            return
-        for number, (name, *rest) in enumerate(cells):
-            line = GAP.join([name.ljust(sizes[0]), *map(str.rjust, rest, sizes[1:])])
-            yield Text(line.rstrip(), "bold" if number < 2 else "")
+
+def _labels(runs: Sequence[StoredRun]) -> list[str]:
+    """The shortest names that tell the runs apart: their numbers, unless two folders are mixed."""
+    numbers = [str(store.number_of(run.folder) or run.name) for run in runs]
+    if len(set(numbers)) == len(runs):
+        return numbers
+    paths = [run.folder.resolve().parts for run in runs]
+    shared = sum(
+        1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+    )
+    return ["/".join(parts[shared:]) for parts in paths]
+
+
+def _table(rows: Sequence[dict[str, str]], width: int) -> Iterator[Text]:
+    """Headings take two lines. Columns that do not fit go on below, as a second table."""
+    columns = []
+    for name in rows[0]:
+        cells = [*name.rpartition(" ")[::2], *(row[name] for row in rows)]
+        cells = [" ".join(printable(cell).split()) for cell in cells]
+        size = max(map(cell_len, cells))
+        columns.append([" " * (size - cell_len(cell)) + cell for cell in cells])
+    names, *others = columns
+    bands = [[names]]
+    for column in others:
+        if len(bands[-1]) > 1 and cell_len(GAP.join(c[0] for c in [*bands[-1], column])) > width:
+            bands.append([names])
+        bands[-1].append(column)
+    for band in bands:
+        for number, line in enumerate(zip(*band, strict=True)):
+            if text := GAP.join(line).rstrip():
+                yield Text(text, "bold" if number < 2 else "")
+        yield Text()
 
 
 def _results(record: RunRecord) -> dict[str, str]:

@@ -14,9 +14,9 @@ from assignment.data.samples import Samples
 from assignment.training.history import accuracy
 from assignment.training.layout import channels_last_if_safe
 from assignment.training.loop import predict
+from assignment.training.record import SHIFTED_SAMPLES
 
 MAX_SHIFT = 4
-SHIFTED_SAMPLES = 1000
 
 
 def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:

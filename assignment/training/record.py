@@ -10,6 +10,7 @@ from assignment.contracts.training import Hyperparameters
 from assignment.records import Record
 
 Status = Literal["finished", "interrupted", "diverged", "crashed"]
+SHIFTED_SAMPLES = 1000  # the most test samples that `shift_accuracy` is measured on
 
 
 class Settings(Hyperparameters):

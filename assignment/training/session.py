@@ -91,7 +91,8 @@ class Session:
         finally:
             self.progress.clear()
         self._save(status=status, explanation=explanation)
-        return Run(self._folder(), self.record, model.eval())
+        model.eval()
+        return Run(self._folder(), self.record, model)
 
     def _fit(self, model: nn.Module, fast: nn.Module) -> tuple[Status, str]:
         settings = self.settings

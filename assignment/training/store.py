@@ -50,7 +50,7 @@ def runs_folder(path: Path = Path()) -> Path:
 
 def new_run_folder(runs: Path, task: str) -> Path:
     runs.mkdir(parents=True, exist_ok=True)
-    last = max(map(_number, runs.iterdir()), default=0)
+    last = max(map(number_of, runs.iterdir()), default=0)
     for number in itertools.count(last + 1):
         try:
             (folder := runs / f"{number:03}-{task}").mkdir()
@@ -96,7 +96,7 @@ def _matching(name: str, known: list[Path], runs: Path) -> list[Path]:
         folder
         for folder in known
         if name.casefold() in (folder.name.casefold(), folder.name.partition("-")[2].casefold())
-        or (name.isdecimal() and int(name) == _number(folder))
+        or (name.isdecimal() and int(name) == number_of(folder))
     ]
     found = found or (
         [path] if (path / RECORD).is_file() else _runs_in(path) or _runs_in(path / RUNS)
@@ -109,9 +109,9 @@ def _matching(name: str, known: list[Path], runs: Path) -> list[Path]:
 
 def _runs_in(folder: Path) -> list[Path]:
     found = [record.parent for record in folder.glob(f"*/{RECORD}")]
-    return sorted(found, key=lambda run: (_number(run), run.name))
+    return sorted(found, key=lambda run: (number_of(run), run.name))
 
 
-def _number(folder: Path) -> int:
+def number_of(folder: Path) -> int:
     digits = re.match(r"(\d+)-", folder.name)
     return int(digits[1]) if digits else 0

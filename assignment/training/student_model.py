@@ -43,12 +43,15 @@ class StudentModel:
             models = ", ".join(name for name, each in tasks if isinstance(each, ModelContract))
             raise UserError(f"{answer.name} is not a model; this lab's models: {models or 'none'}")
         self.answer, self.task = answer, task
-        self.signature = inspect.signature(self._load().__init__).parameters
+        constructor = self._load().__init__
+        inherited = constructor is nn.Module.__init__  # which takes anything, only to refuse it
+        parameters = list(inspect.signature(constructor).parameters.values())[1:]
+        self._named = {each.name: each for each in parameters if each.kind in NAMED}
+        self._takes_any = not inherited and any(p.kind is p.VAR_KEYWORD for p in parameters)
 
     @property
     def argument_names(self) -> list[str]:
-        own = [name for name, each in list(self.signature.items())[1:] if each.kind in NAMED]
-        return list(dict.fromkeys([*own, *self.task.arguments]))
+        return list(dict.fromkeys([*self._named, *self.task.arguments]))
 
     @property
     def code_hash(self) -> str:
@@ -65,9 +68,7 @@ class StudentModel:
 
     def arguments(self, given: Mapping[str, object]) -> dict[str, object]:
         """What is given, else the student's own default, else the task's first value."""
-        own = {name: each for name, each in list(self.signature.items())[1:] if each.kind in NAMED}
-        takes_any = any(each.kind is each.VAR_KEYWORD for each in self.signature.values())
-        takes_any &= self.signature != inspect.signature(nn.Module.__init__).parameters
+        own, takes_any = self._named, self._takes_any
         if not takes_any and (unknown := [name for name in given if name not in own]):
             raise UserError(
                 f"{self.answer.name} takes no argument {unknown[0]!r}; "
@@ -88,7 +89,9 @@ class StudentModel:
         """A new model for inputs like `example`, which it has been seen to take."""
         cls = self._load()
         with self.blamed():
-            model = cls(**arguments).to(example.device, example.dtype).eval()
+            model = cls(**arguments)
+            model.to(example.device, example.dtype)
+            model.eval()
             with torch.no_grad():
                 scores = model(example.clone())
         wanted = (len(example), self.task.outputs)
