@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from assignment.contracts.function import ExampleContract
 from assignment.contracts.inputs import Example
-from assignment.contracts.lab import Task
+from assignment.contracts.lab import Lab, Task
 from assignment.loading.program import Program
 from assignment.records import Record
 
@@ -17,6 +18,21 @@ class Plan(Record):
     batch_sizes: tuple[PositiveInt, ...] = Field((), description="Tried besides the public ones")
     arguments: dict[str, tuple[PositiveInt, ...]] = Field({}, description="More values to build at")
     examples: dict[str, tuple[Example, ...]] = Field({}, description="More examples, by task")
+
+    def mismatches(self, lab: Lab) -> list[str]:
+        """Where these examples do not fit the lab, each with the rubric's key."""
+        tasks = {n: task for n, task in lab.tasks.items() if isinstance(task, ExampleContract)}
+        allowed = ", ".join(tasks) or "none"
+        return [
+            f"hidden.examples: no function or data set is named {name!r}; allowed: {allowed}"
+            for name in self.examples
+            if name not in tasks
+        ] + [
+            f"hidden.examples.{name}[{number}]: {misfit}"
+            for name, task in tasks.items()
+            for number, example in enumerate(self.examples.get(name, ()))
+            if (misfit := task.misfit(example))
+        ]
 
 
 class TrainingData(Record):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from assignment.evidence.common import Crash, Stop
-from assignment.loading.program import Problem
+from assignment.loading.program import Problem, Program
 from assignment.records import Location, Shape
 from assignment.result import Finding
 
@@ -71,3 +73,13 @@ def problem_finding(name: str, problem: Problem) -> Finding:
     }[problem.kind]
     hint = problem.hint or "mend this first: the other checks need it"
     return Finding.of(mistake, problem.at, expected=expected, found=problem.message, hint=hint)
+
+
+def signature_finding(program: Program, arguments: Iterable[str], found: str) -> Finding:
+    return Finding.of(
+        "wrong signature",
+        program.definition,
+        expected=f"something to call as `{program.name}({', '.join(arguments)})`",
+        found=found,
+        hint="keep the stub's arguments, and give any that you add a default",
+    )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
-from assignment.contracts.model import ModelCheck, ModelContract, ModelTask
+from assignment.contracts.model import ModelCheck, ModelContract
 from assignment.records import Record
 
 
@@ -46,9 +46,3 @@ class AccuracyTask(ModelContract):
         if not {"shape", "accuracy"} <= set(self.checks):
             raise ValueError("`checks` must include shape and accuracy")
         return self
-
-    def untrained(self) -> ModelTask:
-        """The same task without its training."""
-        shared = {name: getattr(self, name) for name in ModelContract.model_fields}
-        checks = tuple(name for name in self.checks if name != "accuracy")
-        return ModelTask(kind="model", checks=checks, **shared)

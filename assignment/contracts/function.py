@@ -31,16 +31,19 @@ class ExampleContract(Record):
 
     @model_validator(mode="after")
     def _examples_agree(self) -> ExampleContract:
-        for example in self.examples:
-            self.require_same_inputs(example)
+        if misfit := next(filter(None, map(self.misfit, self.examples)), None):
+            raise ValueError(misfit)
         if all(example.extreme for example in self.examples):
             raise ValueError("at least one example must not be `extreme`")
         return self
 
-    def require_same_inputs(self, example: Example) -> None:
+    def misfit(self, example: Example) -> str | None:
         first, names = list(self.examples[0].inputs), list(example.inputs)
         if names != first:
-            raise ValueError(f"every example needs the inputs {first}, in that order, not {names}")
+            return f"every example needs the inputs {first}, in that order, not {names}"
+        if example.extreme and not any(public.extreme for public in self.examples):
+            return "an `extreme` example needs a public one like it in lab.yaml"
+        return None
 
 
 class FunctionTask(ExampleContract):

@@ -5,10 +5,17 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator
 
+from assignment.contracts.accuracy import AccuracyTask
+from assignment.contracts.function import DatasetTask, FunctionTask
+from assignment.contracts.loop import EvaluationLoopTask, TrainingLoopTask
+from assignment.contracts.model import ModelTask
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.execute import load, location_of
+from assignment.observing.accuracy.observer import observe_accuracy
 from assignment.observing.faults import Locate
+from assignment.observing.function.observer import observe_examples
+from assignment.observing.loop.observer import observe_loop
 from assignment.observing.model.observer import observe_model
 from assignment.observing.model.rehearsal import rehearse
 from assignment.observing.student import Student, seed_everything
@@ -44,4 +51,12 @@ def warm_up() -> None:
 def _sections(answer: object, job: Job, student: Student) -> Iterator[Evidence]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        yield from observe_model(answer, job, student)
+        match job.task:
+            case ModelTask():
+                yield from observe_model(answer, job, student)
+            case AccuracyTask():
+                yield from observe_accuracy(answer, job.task, job, student)
+            case FunctionTask() | DatasetTask():
+                yield from observe_examples(answer, job.task, job, student)
+            case TrainingLoopTask() | EvaluationLoopTask():
+                yield from observe_loop(answer, job.task, job, student)

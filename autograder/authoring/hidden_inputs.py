@@ -70,7 +70,9 @@ class HiddenInputs:
         try:
             data = load_data(spec, task.input_shape, task.outputs, source, download=False)
         except UserError as error:
-            raise UserError(f"{name} is graded by training it, which needs data: {error}") from error
+            raise UserError(
+                f"{name} is graded by training it, which needs data: {error}"
+            ) from error
         # In an order that follows from the pixels alone, position says nothing of the label.
         pixels, labels = data.test.pixels, data.test.labels
         keys = [hashlib.sha256(sample.tobytes()).digest() for sample in pixels.numpy()]

@@ -36,3 +36,49 @@ tasks:
       conv(3, 32, 3, 3) + conv(32, 64, 3, 3) + conv(64, 128, 3, 3)
       + affine(1152, 1024) + affine(1024, 10)
     training: {optimizer: adam, lr: 0.001, batch_size: 32, epochs: 15}
+  confusion_matrix:
+    kind: function
+    title: A confusion matrix
+    forbid: [sklearn.metrics.confusion_matrix]
+    examples:
+      - inputs:
+          labels: {make: labels, shape: [40], classes: 4}
+          predictions: {make: integers, shape: [40], high: 3}
+          classes: 4
+        hint: every sample adds 1 to one cell, also when many samples share that cell
+      - about: classes that never occur
+        inputs:
+          labels: {make: tensor, values: [0, 2, 2, 0, 2]}
+          predictions: {make: tensor, values: [2, 2, 0, 2, 2]}
+          classes: 5
+        hint: the size of the matrix does not depend on which classes happen to occur
+      - about: hundreds of samples in a cell
+        inputs:
+          labels: {make: labels, shape: [1400], classes: 2}
+          predictions: {make: integers, shape: [1400], high: 1}
+          classes: 2
+  flip_and_shift:
+    kind: function
+    title: Flip-and-shift augmentation
+    draws: 1500
+    examples:
+      - inputs:
+          image: {make: uniform, shape: [3, 4, 5], low: 0.1}
+          max_shift: 1
+        hint: try it on a small tensor of distinct numbers, and print a few results
+      - about: a larger shift
+        inputs:
+          image: {make: uniform, shape: [1, 5, 5], low: 0.1}
+          max_shift: 2
+      - about: no shift at all
+        inputs:
+          image: {make: uniform, shape: [3, 3, 3]}
+          max_shift: 0
+  OpenDesignModel:
+    kind: accuracy
+    title: Your own design
+    input_shape: [3, 32, 32]
+    outputs: 10
+    max_parameters: 320000
+    accuracy: {floor: 0.55, target: 0.75}
+    training: {optimizer: adam, lr: 0.003, schedule: cosine, batch_size: 64, epochs: 5}

@@ -38,7 +38,7 @@ def observe_accuracy(
     answer: Any, task: AccuracyTask, job: Job, student: Student
 ) -> Iterator[Evidence]:
     seen = Evidence()
-    for section in observe_model(answer, job.model_copy(update={"task": task.untrained()}), student):
+    for section in observe_model(answer, job, student):
         seen = seen.merged(section)
         yield section
     if seen.structure and len(seen.structure.traces) == 2:  # it runs in both modes

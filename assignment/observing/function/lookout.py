@@ -17,6 +17,7 @@ from torch import Tensor
 
 from assignment.contracts.function import is_forbidden
 from assignment.evidence.function import ForbiddenCall
+from assignment.observing.model.returns import Follower
 from assignment.observing.student import Student, replaced
 from assignment.observing.torch_private import DispatchMode, Operator, operator_name
 from assignment.observing.watcher import Call
@@ -37,12 +38,16 @@ class Lookout:
         with (
             replaced(self.student.watcher, "listener", self._on_torch_call),
             _Operators(self) if self.forbid else nullcontext(),
+            Follower(self.student.locate) as follower,
         ):
-            sys.setprofile(self._on_python_event)
+            if self.forbid:
+                sys.setprofile(self._on_python_event)
             try:
                 yield
             finally:
-                sys.setprofile(profiler)
+                if self.forbid:
+                    sys.setprofile(profiler)
+        self.returned_at = follower.at
 
     def written_at(self, tensor: object) -> Location | None:
         if not isinstance(tensor, Tensor):
@@ -63,12 +68,10 @@ class Lookout:
             self._writes.append((target, call.at))
 
     def _on_python_event(self, frame: FrameType, event: str, called: Any) -> None:
-        if event == "return":
-            self.returned_at = self._place(frame) or self.returned_at
-        elif event == "call" and self.forbid:
+        if event == "call":
             if frame.f_back and self._place(frame.f_back) and not self._place(frame):
                 self.notice(frame.f_code.co_name)
-        elif event == "c_call" and self.forbid and self._place(frame):
+        elif event == "c_call" and self._place(frame):
             self.notice(called.__name__)
 
     def _place(self, frame: FrameType) -> Location | None:

@@ -78,10 +78,14 @@ def _read(dataset_class: Any, arguments: dict[str, Any], lookout: Lookout) -> Ca
         used = copies(arguments)
         with lookout.watching():
             dataset = dataset_class(*used)
+        with lookout.watching():
             length = len(dataset)
-            facts.update(length=length, length_at=lookout.returned_at)
-            # Backwards, so that a data set that ignores the index cannot pass.
-            items = [dataset[index] for index in reversed(range(min(length, MAX_ITEMS)))]
+        facts.update(length=length, length_at=lookout.returned_at)
+        items = []
+        # Backwards, so that a data set that ignores the index cannot pass.
+        for index in reversed(range(min(length, MAX_ITEMS))):
+            with lookout.watching():
+                items.append(dataset[index])
         facts.update(outcomes=(Outcome(value=value_of(items[::-1])),), at=lookout.returned_at)
 
     crash = lookout.student.attempt(read).crash

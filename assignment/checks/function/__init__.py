@@ -1,0 +1,1 @@
+"""Checks of functions and data sets, against the results of the solution."""

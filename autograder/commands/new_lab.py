@@ -1,0 +1,25 @@
+"""`autograder new-lab`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the lab.")],
+) -> None:
+    """Write a small working lab of your own, to change as you like."""
+    import shlex
+
+    from assignment.text import printable
+    from autograder.authoring.scaffold import new_lab
+
+    new_lab(folder)
+    shown = printable(shlex.quote(str(folder)))
+    print(
+        f"Wrote a lab in {shown}.\n"
+        "Edit lab.yaml, rubric.yaml, handout.md and solution/models.py there, then run:\n"
+        f"  autograder stubs {shown}\n"
+        f"  autograder verify {shown}"
+    )
