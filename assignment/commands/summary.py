@@ -21,7 +21,7 @@ def command(
     """Show each operation of a model, with its output shape and its parameters."""
     from assignment.running.runner import Runner
 
-    with Runner(processes=1) as runner:
+    with Runner(processes=2) as runner:
         from assignment.workspace.answer import find_saved
         from assignment.workspace.arguments import parse_arguments
         from assignment.workspace.summarising import summarise_saved

@@ -39,9 +39,10 @@ class Report(Shown):
         return f"<Report: {tally(self.result)}>"
 
     def renderable(self) -> RenderableType:
+        width = max(map(len, self.result.tasks))
         return Group(
             *explanations(self.result.tasks),
-            *(_task_line(name, task) for name, task in self.result.tasks.items()),
+            *(_task_line(name.ljust(width), task) for name, task in self.result.tasks.items()),
             *notes(self.result),
             Text(),
             plain(f"{self.result.lab}: {tally(self.result)}", "bold"),

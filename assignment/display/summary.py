@@ -47,8 +47,7 @@ class Summary(Shown):
             yield Text()
             yield from self._table(options.max_width)
             yield Text()
-            scope = "in these operations" if self.result.passed else "so far"
-            yield Text(f"{self.parameters:,} parameters {scope}")
+            yield Text(f"{self.parameters:,} parameters in these operations")
         if not self.result.passed:
             yield Text()
             yield from explanations(self.result.tasks)

@@ -10,6 +10,9 @@ from pathlib import Path
 
 from assignment.contracts.lab import Lab, Task, read_lab
 from assignment.errors import UserError
+from assignment.evidence.common import Stop
+from assignment.evidence.record import Evidence
+from assignment.job import Job
 from assignment.loading.answers import find_answers
 from assignment.loading.program import Program
 from assignment.records import Block, Location
@@ -82,6 +85,27 @@ class LiveAnswer(Answer):
 
     def load(self) -> object:
         return self.value
+
+    @property
+    def program(self) -> Program:
+        """Nothing to load: only the lines that a report shows."""
+        return Program(name=self.name, definition=self.source.definition, asides=self.code())
+
+    def observe(self, job: Job) -> Evidence:
+        from assignment.observing.faults import LimitPassed
+        from assignment.observing.observe import observe_answer
+        from assignment.workspace.live_state import undisturbed
+
+        evidence = Evidence()
+        with undisturbed(self.source, job.device):
+            try:
+                for section in observe_answer(self.value, job, lambda: None, self.locate):
+                    evidence = evidence.merged(section)
+            except LimitPassed as passed:
+                message = f"it passed the limit on {passed.limit.replace('_', ' ')}"
+                stop = Stop(limit=passed.limit, message=message, at=passed.at)
+                evidence = evidence.merged(Evidence(stop=stop))
+        return evidence
 
 
 def find_answer(

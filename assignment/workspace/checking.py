@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import reduce
 from pathlib import Path
 
 from assignment.checks.judge import judge
-from assignment.contracts.lab import Task, read_lab
+from assignment.contracts.lab import read_lab
 from assignment.display.report import Report
-from assignment.evidence.common import Stop
 from assignment.evidence.expected import public_reference
-from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.answers import find_answers
-from assignment.loading.program import Program
-from assignment.result import Result, TaskResult
+from assignment.result import Result
 from assignment.running.runner import Runner
 from assignment.workspace.answer import LiveAnswer, find_live
 from assignment.workspace.lookup import find_lab_folder
@@ -39,9 +35,7 @@ def check(
         with Runner(device) as runner:
             result = Checker(Path(target), lab, [task] if task else []).run(runner, device)
     else:
-        answer = find_live(target, Path(), lab, task)
-        tasks = {answer.name: check_live(answer, answer.task, device)}
-        result = Result(lab=answer.lab.name, tasks=tasks, notes=answer.lab.local_notes(tasks))
+        result = _check_live(find_live(target, Path(), lab, task), device)
     report = Report(result)
     if show:
         report.show()
@@ -72,20 +66,11 @@ class Checker:
         return Result(lab=self.lab.name, tasks=tasks, notes=notes)
 
 
-def check_live(answer: LiveAnswer, task: Task, device: str = "cpu") -> TaskResult:
-    from assignment.observing.faults import LimitPassed
-    from assignment.observing.observe import observe_answer
-    from assignment.workspace.live_state import undisturbed
-
-    program = Program(name=answer.name, definition=answer.source.definition)
-    job = Job(task=task, program=program, device=device)
-    sections: list[Evidence] = []
-    with undisturbed(answer.source):
-        try:
-            sections.extend(observe_answer(answer.value, job, lambda: None, answer.locate))
-        except LimitPassed as passed:
-            message = f"it ran out of {passed.limit.replace('_', ' ')}"
-            sections.append(Evidence(stop=Stop(limit=passed.limit, message=message, at=passed.at)))
-    reference = public_reference(answer.lab_folder, answer.name, task)
-    result = judge(job, reduce(Evidence.merged, sections, Evidence()), reference)
-    return result.model_copy(update={"code": answer.code()})
+def _check_live(answer: LiveAnswer, device: str) -> Result:
+    if device != "cpu":
+        with Runner(device, processes=1) as runner:
+            runner.ready()
+    job = Job(task=answer.task, program=answer.program, device=device)
+    reference = public_reference(answer.lab_folder, answer.name, answer.task)
+    tasks = {answer.name: judge(job, answer.observe(job), reference)}
+    return Result(lab=answer.lab.name, tasks=tasks, notes=answer.lab.local_notes(tasks))

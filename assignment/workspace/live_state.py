@@ -5,23 +5,24 @@ from __future__ import annotations
 import copy
 import logging
 import os
-import random
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import partial
 
-import numpy as np
 import torch
 
+from assignment.training.seeding import seeded
 from assignment.workspace.live_code import LiveCode, filled_cells, global_names
 
 Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place
 
 
 @contextmanager
-def undisturbed(code: LiveCode) -> Iterator[None]:
-    with _silence(), _random_state(), _default_settings(), _copies_of_models(code):
+def undisturbed(code: LiveCode, device: str) -> Iterator[None]:
+    # A `torch.manual_seed` in the answer also resets a GPU that the check itself does not use.
+    generator = torch.device("cuda" if torch.cuda.is_initialized() else device)
+    with _silence(), seeded(0, generator), _default_settings(), _copies_of_models(code):
         yield
 
 
@@ -41,19 +42,6 @@ def _silence() -> Iterator[None]:
         stack.callback(os.close, descriptor)
         stack.callback(os.dup2, descriptor, 2)
         os.dup2(nowhere.fileno(), 2)
-        yield
-
-
-@contextmanager
-def _random_state() -> Iterator[None]:
-    with ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
-        stack.callback(torch.set_rng_state, torch.get_rng_state())
-        if torch.cuda.is_available():
-            stack.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
-        if torch.backends.mps.is_available():
-            stack.callback(torch.mps.set_rng_state, torch.mps.get_rng_state())
         yield
 
 

@@ -8,11 +8,13 @@ import json
 import re
 from collections.abc import Collection
 from pathlib import Path
-
-from nbformat import NotebookNode, v4
+from typing import TYPE_CHECKING
 
 from assignment.contracts.lab import Lab
 from assignment.errors import UserError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 SETUP = """\
 # On Colab, first upload the kit that your course gave you (a .whl or .zip) to the Files pane.
@@ -37,33 +39,34 @@ for your experiments with `assignment.train` and `assignment.compare`. Answer in
 UNANSWERED = "YOUR ANSWER HERE"
 WRITTEN_TAG = "written-answer"
 OUR_PROSE = {"handout", "title", "question"}
+LONGEST_NAME = 50
 
 # Lines after a definition that still belong to it: blanks, and comments that close its body.
 TRAILING = re.compile(r"\s*$|\s+#|#+\s*END\b")
 
 
 def build_notebook(lab: Lab, handout: str, source: str) -> NotebookNode:
-    """Each cell has one tag that says what it is for, and the same id on every build."""
+    from nbformat import from_dict
+
+    return from_dict(notebook_json(lab, handout, source))
+
+
+def notebook_json(lab: Lab, handout: str, source: str) -> dict[str, object]:
+    """Made without nbformat, which can take as long to import as torch."""
     imports, answers = split_module(source, lab.tasks)
-    cells = [
-        _markdown("handout", handout.strip()),
-        _code("setup", SETUP),
-        _code("imports", imports),
-    ]
+    cells = [_cell("handout", handout.strip()), _cell("setup", SETUP), _cell("imports", imports)]
     for name, answer in answers.items():
         cells += [
-            _markdown("title", f"## `{name}`: {lab.tasks[name].title}", name),
-            _code("answer", answer, name),
-            _code("check", f"assignment.check({name})", name),
+            _cell("title", f"## `{name}`: {lab.tasks[name].title}", name),
+            _cell("answer", answer, name),
+            _cell("check", f"assignment.check({name})", name),
         ]
-    written = v4.new_markdown_cell(UNANSWERED, id="written", metadata={"tags": [WRITTEN_TAG]})
-    return v4.new_notebook(
-        cells=[*cells, _markdown("question", QUESTION), written],
-        metadata={
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-            "language_info": {"name": "python"},
-        },
-    )
+    cells += [_cell("question", QUESTION), _cell(WRITTEN_TAG, UNANSWERED) | {"id": "written"}]
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+    }
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
 def holds_written_answer(path: Path) -> bool:
@@ -110,19 +113,14 @@ def split_module(source: str, names: Collection[str]) -> tuple[str, dict[str, st
     return imports, answers
 
 
-def _code(tag: str, source: str, task: str | None = None) -> NotebookNode:
-    return v4.new_code_cell(source, **_identity(tag, task))
-
-
-def _markdown(tag: str, source: str, task: str | None = None) -> NotebookNode:
-    return v4.new_markdown_cell(source, **_identity(tag, task))
-
-
-def _identity(tag: str, task: str | None) -> dict[str, object]:
-    if task is None:
-        return {"id": tag, "metadata": {"tags": [tag]}}
-    # nbformat allows an id 64 ASCII characters; Python allows a name more.
-    short = (
-        task if task.isascii() and len(task) <= 50 else hashlib.sha256(task.encode()).hexdigest()
-    )
-    return {"id": f"{tag}-{short[:50]}", "metadata": {"tags": [tag], "lab": {"task": task}}}
+def _cell(tag: str, source: str, task: str | None = None) -> dict[str, object]:
+    """Each cell has one tag that says what it is for, and the same id on every build."""
+    cell: dict[str, object] = {"id": tag, "metadata": {"tags": [tag]}, "source": source}
+    if task is not None:
+        # An id has at most 64 characters, all ASCII; a name in Python need not.
+        fits = task.isascii() and len(task) <= LONGEST_NAME
+        name = task if fits else hashlib.sha256(task.encode()).hexdigest()[:16]
+        cell |= {"id": f"{tag}-{name}", "metadata": {"tags": [tag], "lab": {"task": task}}}
+    if tag in OUR_PROSE or tag == WRITTEN_TAG:
+        return cell | {"cell_type": "markdown"}
+    return cell | {"cell_type": "code", "execution_count": None, "outputs": []}

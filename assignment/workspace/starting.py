@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
-
-import nbformat
 
 from assignment.contracts.lab import BUILT_IN, Lab, lab_folder, read_lab
 from assignment.errors import UserError
 from assignment.evidence import expected
 from assignment.files import write_atomically
 from assignment.workspace.lookup import MARKER, NAME_FILE, started_lab
-from assignment.workspace.notebook import build_notebook
+from assignment.workspace.notebook import notebook_json
 
 # Named one by one, because a staff's own lab keeps its rubric and solution in the same folder.
 CONTRACTS = ("lab.yaml", expected.FILE_NAME)
@@ -52,7 +51,7 @@ def starter_files(lab: Lab, handout: str, stubs: str) -> dict[str, str]:
     return {
         "handout.md": handout,
         "models.py": stubs,
-        f"{lab.name}.ipynb": nbformat.writes(build_notebook(lab, handout, stubs)) + "\n",
+        f"{lab.name}.ipynb": json.dumps(notebook_json(lab, handout, stubs), indent=1) + "\n",
         f"test_{lab.name}.py": PYTEST_FILE,
     }
 

@@ -12,7 +12,7 @@ from assignment.errors import UserError
 from assignment.files import write_atomically
 from assignment.loading.answers import Answers, find_answers
 from assignment.loading.program import Program
-from assignment.training.store import record_files
+from assignment.training.store import record_files, runs_folder
 from assignment.workspace.lookup import work_folder
 from assignment.workspace.notebook import holds_written_answer
 
@@ -49,7 +49,7 @@ def pack(path: Path, lab: Lab, out: Path, extras: Sequence[Path] = ()) -> list[s
 
 
 def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, Path]:
-    root, home = answers.root.resolve(), work_folder(path)
+    root, home, runs_home = answers.root.resolve(), work_folder(path), runs_folder(path).parent
     files = [root / name for name in answers.files]
     if any(program.definition is None for program in answers.programs.values()):
         # An answer that we cannot find, say for a misspelt name, is still work that a TA may read.
@@ -57,7 +57,7 @@ def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, 
     if not files:
         raise UserError(f"there is no script or notebook to hand in at {root}")
     files += [file for file in _code_files(home) if holds_written_answer(file)]
-    files += record_files(home)
+    files += record_files(runs_home)
     for extra in extras:
         if not extra.is_file():
             raise UserError(f"--include takes a file, and there is no file {str(extra)!r}")
@@ -65,7 +65,8 @@ def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, 
 
     entries: dict[str, Path] = {}
     for file in files:
-        base = next((each for each in (root, home) if file.is_relative_to(each)), file.parent)
+        bases = (each for each in (root, home, runs_home) if file.is_relative_to(each))
+        base = next(bases, file.parent)
         name = file.relative_to(base).as_posix()
         if entries.setdefault(name, file) != file:
             raise UserError(f"{file} and {entries[name]} would have the same name in the zip")

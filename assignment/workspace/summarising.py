@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from assignment.checks.judge import judge
 from assignment.contracts.model import ModelContract, ModelTask
 from assignment.display.summary import Summary
 from assignment.errors import UserError
+from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.result import Result
 from assignment.running.runner import Runner
 from assignment.workspace.answer import Answer, LiveAnswer, SavedAnswer, find_answer
-from assignment.workspace.checking import check_live
 
 
 def summary(
@@ -44,30 +44,23 @@ def summary(
 
 
 def summarise_saved(answer: SavedAnswer, given: Mapping[str, object], runner: Runner) -> Summary:
-    task = _one_pass(answer, given)
-    job = Job(task=task, program=answer.program)
-    (evidence,) = runner.run([job])
-    result = Result(
-        lab=answer.lab.name, tasks={answer.name: judge(job, evidence)}, notes=answer.notes
-    )
-    return Summary(result, task.variants()[0])
+    jobs = _tries(answer, given)
+    return _first_built(answer, jobs, runner.run(jobs), answer.notes)
 
 
 def _summarise_live(answer: LiveAnswer, target: object, given: Mapping[str, object]) -> Summary:
-    task = _one_pass(answer, given)
     if target is not answer.value:
         if given:
             raise UserError("this model is already built; pass its class to choose its arguments")
         # A model that is already built has its own sizes: every build is a copy of it.
         copies = {"__new__": lambda _: copy.deepcopy(target), "__init__": lambda _: None}
         answer = dataclasses.replace(answer, value=type(answer.name, (type(target),), copies))
-        task = task.model_copy(update={"arguments": {}})
-    result = Result(lab=answer.lab.name, tasks={answer.name: check_live(answer, task)})
-    return Summary(result, task.variants()[0])
+    jobs = _tries(answer, given)
+    return _first_built(answer, jobs, map(answer.observe, jobs))
 
 
-def _one_pass(answer: Answer, given: Mapping[str, object]) -> ModelTask:
-    """The task cut down to building one model and running it, without training."""
+def _tries(answer: SavedAnswer | LiveAnswer, given: Mapping[str, object]) -> list[Job]:
+    """Jobs that run the model and do not train it: at the student's defaults, then the task's."""
     task = answer.task
     if not isinstance(task, ModelContract):
         models = [
@@ -77,13 +70,30 @@ def _one_pass(answer: Answer, given: Mapping[str, object]) -> ModelTask:
             f"{answer.name} is not a model, so it has no stages to show; "
             f"this lab's models: {', '.join(models) or 'none'}"
         )
-    arguments = task.variants()[0] | {name: _size(name, value) for name, value in given.items()}
-    return ModelTask(
-        kind="model",
-        checks=("shape",),
-        arguments={name: (value,) for name, value in arguments.items()},
-        **task.model_dump(include={"title", "input_shape", "outputs", "returns"}),
-    )
+    shapes = task.model_dump(include={"title", "input_shape", "outputs", "returns"})
+    own = {name: (_size(name, value),) for name, value in given.items()}
+    filled = {name: values[:1] for name, values in task.arguments.items()} | own
+    return [
+        Job(
+            task=ModelTask(kind="model", checks=("shape",), arguments=arguments, **shapes),
+            program=answer.program,
+        )
+        for arguments in ([own] if own == filled else [own, filled])
+    ]
+
+
+def _first_built(
+    answer: Answer, jobs: list[Job], seen: Iterable[Evidence], notes: tuple[str, ...] = ()
+) -> Summary:
+    for job, evidence in zip(jobs, seen, strict=True):
+        build = next(iter(evidence.structure.builds), None) if evidence.structure else None
+        if build is None or build.crash is None or job is jobs[-1]:
+            break
+    arguments = build.arguments if build else {}
+    if build and not build.accepted and job is jobs[0] and arguments:
+        raise UserError(f"the constructor of {answer.name} does not take {', '.join(arguments)}")
+    result = Result(lab=answer.lab.name, tasks={answer.name: judge(job, evidence)}, notes=notes)
+    return Summary(result, arguments)
 
 
 def _size(name: str, value: object) -> int:

@@ -101,6 +101,17 @@ def test_a_device_that_is_not_there_is_a_clear_error():
         assignment.check(LinearModel, device="cuda:99")
 
 
+def test_summary_builds_at_the_given_width_else_the_students_default():
+    class TwoLinearModel(nn.Sequential):
+        def __init__(self, hidden_dim=5):
+            super().__init__(nn.Flatten(), nn.Linear(784, hidden_dim), nn.Linear(hidden_dim, 10))
+
+    assert assignment.summary(TwoLinearModel, show=False).stages[-2].shape[1] == 5
+    assert assignment.summary(TwoLinearModel, hidden_dim=9, show=False).stages[-2].shape[1] == 9
+    with pytest.raises(UserError, match="does not take hidden_dim"):
+        assignment.summary(LinearModel, hidden_dim=9)
+
+
 def test_summary_of_a_built_model_has_that_models_sizes():
     model = nn.Sequential(nn.Flatten(), nn.Linear(784, 7), nn.BatchNorm1d(7), nn.Linear(7, 10))
     summary = assignment.summary(model, task="TwoLinearModel", show=False)
