@@ -55,7 +55,7 @@ class Report(Shown):
 
 
 def tally(result: Result) -> str:
-    counts = Counter(
+    counts: Counter[str] = Counter(
         check.status for task in result.tasks.values() for check in task.checks.values()
     )
     total = counts.total()

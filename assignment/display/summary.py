@@ -21,8 +21,11 @@ GAP = "  "
 class Summary(Shown):
     """What `assignment.summary` returns. After a crash, `stages` holds those before it."""
 
-    def __init__(self, result: Result, arguments: dict[str, int]) -> None:
+    def __init__(
+        self, result: Result, arguments: dict[str, int], trainable: int | None = None
+    ) -> None:
         self.result = result
+        self.trainable = trainable
         ((self.name, self.task),) = result.tasks.items()
         self.call = f"{self.name}({', '.join(f'{k}={v}' for k, v in arguments.items())})"
 
@@ -47,7 +50,10 @@ class Summary(Shown):
             yield Text()
             yield from self._table(options.max_width)
             yield Text()
-            yield Text(f"{self.parameters:,} parameters in these operations")
+            total = f"{self.parameters:,} parameters in these operations"
+            if self.result.passed and self.trainable not in (None, self.parameters):
+                total += f", but {self.trainable:,} registered and trainable in the model"
+            yield labelled("", total)
         if not self.result.passed:
             yield Text()
             yield from explanations(self.result.tasks)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import traceback
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.answers import find_answers
 from assignment.loading.program import Program
+from assignment.observing.faults import LimitPassed, student_line
 from assignment.records import Block, Location
 from assignment.workspace.live_code import LiveCode
 from assignment.workspace.lookup import find_lab_folder
@@ -64,9 +64,7 @@ class SavedAnswer(Answer):
         try:
             return load(self.program)
         except (Exception, SystemExit) as error:
-            frames = traceback.walk_tb(error.__traceback__)
-            places = [self.locate(frame.f_code.co_filename, line) for frame, line in frames]
-            at = next(filter(None, reversed(places)), self.program.definition)
+            at = student_line(error, self.locate) or self.program.definition
             raise UserError(
                 f"{at}: {type(error).__name__}: {error}. Run `lab check` for more help"
             ) from error
@@ -92,7 +90,6 @@ class LiveAnswer(Answer):
         return Program(name=self.name, definition=self.source.definition, asides=self.code())
 
     def observe(self, job: Job) -> Evidence:
-        from assignment.observing.faults import LimitPassed
         from assignment.observing.observe import observe_answer
         from assignment.workspace.live_state import undisturbed
 

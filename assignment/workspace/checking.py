@@ -12,7 +12,7 @@ from assignment.display.report import Report
 from assignment.evidence.expected import public_reference
 from assignment.job import Job
 from assignment.loading.answers import find_answers
-from assignment.result import Result
+from assignment.result import Result, TaskResult
 from assignment.running.runner import Runner
 from assignment.workspace.answer import LiveAnswer, find_live
 from assignment.workspace.lookup import find_lab_folder
@@ -50,6 +50,7 @@ class Checker:
         self.lab_folder = find_lab_folder(path, lab, tasks[0] if tasks else None)
         self.lab = read_lab(self.lab_folder)
         self.tasks = {name: self.lab.task(name) for name in tasks or self.lab.tasks}
+        self._last: dict[str, tuple[Job, TaskResult]] = {}
 
     def run(self, runner: Runner, device: str = "cpu") -> Result:
         answers = find_answers(self.path, list(self.lab.tasks))
@@ -57,11 +58,15 @@ class Checker:
             name: Job(task=task, program=answers.programs[name], device=device)
             for name, task in self.tasks.items()
         }
-        seen = runner.run(list(jobs.values()))
-        tasks = {
-            name: judge(job, evidence, public_reference(self.lab_folder, name, job.task))
-            for (name, job), evidence in zip(jobs.items(), seen, strict=True)
-        }
+        # A job holds all the code and data that it runs, so an equal job has the same result.
+        results = {name: result for name, (job, result) in self._last.items() if job == jobs[name]}
+        changed = {name: job for name, job in jobs.items() if name not in results}
+        for name, evidence in zip(changed, runner.run(list(changed.values())), strict=True):
+            reference = public_reference(self.lab_folder, name, self.tasks[name])
+            results[name] = judge(jobs[name], evidence, reference)
+            if not (evidence.stop or evidence.error):  # those may be due to a busy machine
+                self._last[name] = jobs[name], results[name]
+        tasks = {name: results[name] for name in jobs}
         notes = answers.notes + self.lab.local_notes(tasks)
         return Result(lab=self.lab.name, tasks=tasks, notes=notes)
 

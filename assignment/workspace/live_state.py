@@ -22,7 +22,7 @@ Binding = tuple[object, Callable[[object], None]]  # a value, and how to put ano
 def undisturbed(code: LiveCode, device: str) -> Iterator[None]:
     # A `torch.manual_seed` in the answer also resets a GPU that the check itself does not use.
     generator = torch.device("cuda" if torch.cuda.is_initialized() else device)
-    with _silence(), seeded(0, generator), _default_settings(), _copies_of_models(code):
+    with _silence(), seeded(0, generator), _default_settings(), copies_of_models(code):
         yield
 
 
@@ -62,7 +62,7 @@ def _default_settings() -> Iterator[None]:
 
 
 @contextmanager
-def _copies_of_models(code: LiveCode) -> Iterator[None]:
+def copies_of_models(code: LiveCode) -> Iterator[None]:
     """The checks train and convert what they build, and it may hold a layer made elsewhere."""
     copies: dict[int, object] = {}
     with ExitStack() as stack:

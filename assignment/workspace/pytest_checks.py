@@ -29,7 +29,7 @@ def checks_beside(test_file: str) -> Callable[..., None]:
     @cache
     def run_once(session: pytest.Session) -> tuple[Result | str, set[tuple[str, str]]]:
         selected = {
-            (item.callspec.params["task"], item.callspec.params["check"])
+            (str(item.callspec.params["task"]), str(item.callspec.params["check"]))
             for item in session.items
             if isinstance(item, pytest.Function) and item.function is test_check
         }

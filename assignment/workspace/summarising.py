@@ -71,7 +71,7 @@ def _tries(answer: SavedAnswer | LiveAnswer, given: Mapping[str, object]) -> lis
             f"this lab's models: {', '.join(models) or 'none'}"
         )
     shapes = task.model_dump(include={"title", "input_shape", "outputs", "returns"})
-    own = {name: (_size(name, value),) for name, value in given.items()}
+    own: dict[str, tuple[int, ...]] = {name: (_size(name, value),) for name, value in given.items()}
     filled = {name: values[:1] for name, values in task.arguments.items()} | own
     return [
         Job(
@@ -86,14 +86,15 @@ def _first_built(
     answer: Answer, jobs: list[Job], seen: Iterable[Evidence], notes: tuple[str, ...] = ()
 ) -> Summary:
     for job, evidence in zip(jobs, seen, strict=True):
-        build = next(iter(evidence.structure.builds), None) if evidence.structure else None
+        builds = evidence.structure.builds if evidence.structure else ()
+        build = builds[-1] if builds else None
         if build is None or build.crash is None or job is jobs[-1]:
             break
     arguments = build.arguments if build else {}
     if build and not build.accepted and job is jobs[0] and arguments:
         raise UserError(f"the constructor of {answer.name} does not take {', '.join(arguments)}")
     result = Result(lab=answer.lab.name, tasks={answer.name: judge(job, evidence)}, notes=notes)
-    return Summary(result, arguments)
+    return Summary(result, arguments, build.trainable if build else None)
 
 
 def _size(name: str, value: object) -> int:
