@@ -1,3 +1,5 @@
+"""`autograder export`."""
+
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any

@@ -35,5 +35,6 @@ students:
   - {name: Wren Calloway-Finch, edits: [open_bracket]}
   - {name: Thảo Rivermoor, edits: [no_flatten, uncounted_bias]}
   - {name: Idris Hollowmere, edits: [misnamed]}
-  - {name: Freya Duskwater, edits: [clamp]}
+  - {name: Callum Reedwhistle, only_prose: true}
+  - {name: Freya Duskwater, edits: [clamp], second_copy: true}
   - {name: Bao Winterbourne, edits: [softmax, no_activation]}

@@ -41,20 +41,25 @@ def write_class(folder: Path) -> None:
 
 def _files() -> dict[str, str]:
     invented = yaml.safe_load((HERE / "class.yaml").read_bytes())
-    files = {MARKER: ABOUT}
+    answer = (HERE / "answer.txt").read_text("utf-8")
+    files = {MARKER: ABOUT, f"{DOWNLOAD}/sent by email.py": answer}
     worksheet = io.StringIO()
     rows = csv.writer(worksheet)
     modified = ["Last modified (submission)", "Last modified (grade)"]
     rows.writerow(["Identifier", "Full name", "Grade", "Maximum Grade", *modified])
     for participant, student in enumerate(invented["students"], FIRST_PARTICIPANT):
-        source = (HERE / "answer.txt").read_text("utf-8")
+        source = answer
         for edit in student.get("edits", ()):
             source = source.replace(*invented["edits"][edit])
         place = f"{DOWNLOAD}/{student['name']}_{participant}_assignsubmission_file"
         if student.get("notebook"):
             files[f"{place}/lab1.ipynb"] = _as_notebook(source)
+        elif student.get("only_prose"):
+            files[f"{place}/report.md"] = "My models are in the attached notebook.\n"
         else:
             files[f"{place}/models.py"] = source
+        if student.get("second_copy"):
+            files[f"{place}/models_v2.py"] = answer
         time = LATE if student.get("late") else ON_TIME
         rows.writerow([f"Participant {participant}", student["name"], "", "100.00", time, "-"])
     return files | {

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from assignment.errors import UserError
 from assignment.pages.environment import number
 from autograder.export.gradebook import Gradebook
 from autograder.policy.grades import Grade
@@ -24,6 +25,13 @@ class Filling:
 
 
 def fill(gradebook: Gradebook, grades: Sequence[Grade], max_score: float) -> Filling:
+    authors = [grade.person for grade in grades if grade.person.result]
+    if authors and not any("gradebook" in person.entries for person in authors):
+        raise UserError(
+            f"no submission matches a row of {gradebook.sheet.path}: the download has ids such as "
+            f"{authors[0].id!r}. Is it this assignment's? A roster.csv with a column for each "
+            "kind of id, and `group` for group work, links the two"
+        )
     filling = Filling()
     for grade in grades:
         person = grade.person

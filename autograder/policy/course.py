@@ -55,7 +55,7 @@ def apply_policy(
     ungraded = set(absent) - set(zeros)
     grades = [
         grade_of(person, late.get(person, 0), settings.late_penalty, adjustments.get(person, ()))
-        for person in people
+        for person in sorted(people, key=lambda person: person.id)
         if person not in ungraded
     ]
     with_work = [person for person in people if person.result]

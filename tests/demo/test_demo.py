@@ -37,11 +37,15 @@ def test_every_edit_changes_the_answer_once():
 def test_only_those_with_a_mistake_lose_points(home):
     for participant, student in enumerate(INVENTED["students"], FIRST_PARTICIPANT):
         result = read_result(home / "demo/results", str(participant))
-        assert (result.score == 100) == (set(student.get("edits", ())) <= RIGHT_SPELLINGS), student
+        right = set(student.get("edits", ())) <= RIGHT_SPELLINGS and "only_prose" not in student
+        assert (result.score == 100) == right, student
 
 
 def test_the_largest_group_leads_to_its_students_lines(home):
     with chromium() as browser, opened(browser, home / "demo/results/index.html") as page:
+        assert {"missing", "ambiguous", "unmatched"} <= set(
+            page.locator("#look .pill").all_inner_texts()
+        )
         page.click("#mistakes summary")
         assert page.inner_text("#mistakes .count") == "6"
         page.click(".names a")

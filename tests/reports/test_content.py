@@ -19,7 +19,10 @@ def test_a_student_counts_once_in_a_group_and_tasks_are_apart():
     assert groups == [("Two", 2), ("One", 1)]
 
 
-def test_bonus_points_fall_in_the_top_band():
+def test_bonus_points_are_explained_and_fall_in_the_top_band():
+    with_bonus = result("a", 200, tasks={"Net": task(), "Extra": task()})
+    assert "100 of these points are a bonus" in feedback_page(with_bonus, TITLE)
+    assert "bonus" not in feedback_page(result("a"), TITLE)
     assert Overview([result("a", 110)]).histogram()[-1].students == 1
 
 
