@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Files = dict[str, bytes]
+LITTER = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def files_in(folder: Path) -> Files:
     return {
         path.as_posix(): (folder / path).read_bytes()
         for path in paths
-        if not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+        if LITTER.isdisjoint(path.parts)
     }
 
 

@@ -35,12 +35,12 @@ def grader_package() -> Distribution:
 
 
 def engine(init_file: str) -> Files:
-    """A package's files, without the folders of the built-in labs."""
+    """A package's files, without hidden ones or the folders of the built-in labs."""
     folder = Path(init_file).parent
     files = {
         name: content
         for name, content in files_in(folder).items()
-        if not re.match(r"labs/[^/]+/", name)
+        if not re.match(r"labs/[^/]+/|(.*/)?\.", name)
     }
     return under(folder.name, files)
 

@@ -6,13 +6,16 @@ import io
 import os
 import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import nbformat
+from jupyter_core.application import NoStart
 from nbgrader.api import Gradebook
 from nbgrader.apps.nbgraderapp import NbGraderApp
 from nbgrader.utils import chdir
 from nbgrader.validator import Validator
+from sqlalchemy.exc import SAWarning
 
 from tests.publishing.invented_lab import answer
 
@@ -32,9 +35,12 @@ def nbgrader(folder, *arguments):
     stream, Validator.stream = Validator.stream, output
     app = NbGraderApp.instance()
     try:
-        with chdir(str(folder)):
+        with chdir(str(folder)), warnings.catch_warnings():
+            warnings.simplefilter("ignore", SAWarning)
             app.initialize([str(each) for each in arguments])
             app.start()
+    except NoStart:  # how a Jupyter command says that its subcommand has run
+        pass
     except SystemExit as stop:
         status = stop.code
     finally:

@@ -225,10 +225,10 @@ def test_a_fault_of_the_grader_or_a_bad_timestamp_writes_no_grade(course, monkey
     (course / "inbox/tiles/ed/timestamp.txt").unlink()
     judge = verdicts.judge
 
-    def faulty(job, *evidence):
-        if job.program.name == "Deep" and not job.program.problem:
+    def faulty(job, evidence, reference):
+        if job.program.name == "Deep" and not (job.program.problem or evidence.error):
             raise RuntimeError("an invented fault")
-        return judge(job, *evidence)
+        return judge(job, evidence, reference)
 
     monkeypatch.setattr(verdicts, "judge", faulty)
     (summary,) = grade_course(course, None, None, Options())

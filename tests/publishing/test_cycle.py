@@ -56,7 +56,9 @@ def right(path):
 
 def partly(path):
     fill_in(path, written=f"{ATTACK} [a](javascript:alert(1))", Deep=answer("Deep", ".softmax(1)"))
+    (path.parent / "models.py").write_text(IMPORTS + answer("Flat"))
     with editing(path) as notebook:
+        notebook.cells.remove(cell(notebook, "answer-Flat"))
         page = new_output("display_data", data={"text/html": ATTACK, "text/plain": ATTACK})
         notebook.cells += [new_code_cell("1", outputs=[page]), new_markdown_cell(ATTACK)]
 
@@ -201,11 +203,8 @@ def test_only_a_written_answer_that_is_surely_blank_needs_no_marker(term):
 
 
 def test_validate_gives_the_local_verdict(term):
-    def validate(student):
-        return succeed(term.homes / student, "validate", "tiles/tiles.ipynb")
-
-    assert "Success!" in validate("in_files")  # with the bonus left undone
-    report = validate("partly")
+    # Flat is right, in a file beside the notebook. Deep is wrong, and the bonus is left undone.
+    report = succeed(term.homes / "partly", "validate", "tiles/tiles.ipynb")
     assert "VALIDATION FAILED ON 1 CELL" in report
     assert "softmax" in report
 

@@ -92,7 +92,7 @@ class CourseLab:
             for result in results:
                 try:
                     self._record(book, result)
-                except (UserError, Unreadable) as error:
+                except (UserError, Unreadable, OSError) as error:
                     yield result, str(error)
                 else:
                     yield result, ""
@@ -118,16 +118,18 @@ class CourseLab:
             for cell in self.released.cells
             if is_grade(cell) and (task := task_of(cell))
         }
+        passed_on = {name: file for name, file in files.items() if self._is_passed_on(name)}
+        # An answer may be in a report beside the notebook, so then a marker decides.
+        blank = graded.untouched if passed_on.keys() <= {TIMESTAMP, SECRET} else frozenset()
         with scratch_in(kit_folder(self.root)) as scratch:
             draft = scratch / self.name
             # Without these two files, `release_feedback` fails for the rest of the class too.
             write_files(draft, {TIMESTAMP: b"", SECRET: secrets.token_hex().encode()})
-            for name, file in files.items():
-                if self._is_passed_on(name):
-                    write_files(draft, {name: b"".join(file.stream())})
+            for name, file in passed_on.items():
+                write_files(draft, {name: b"".join(file.stream())})
             write_files(draft, {self.notebook: json.dumps(graded.notebook, indent=1).encode()})
             with replacing(self.autograded(student), draft):
-                if write_marks(book, self.name, student, submitted_at, scores, graded.unanswered):
+                if write_marks(book, self.name, student, submitted_at, scores, blank):
                     self._apply_late_policy(student)
         self.autograde.set_permissions(self.name, student)
         self._run_hook(student, before=False)
@@ -152,7 +154,10 @@ class CourseLab:
             if isinstance(step, type) and issubclass(step, AssignLatePenalties):
                 step = step(parent=self.autograde)
             if isinstance(step, AssignLatePenalties):
-                step(nbformat.v4.new_notebook(), resources)
+                try:
+                    step(nbformat.v4.new_notebook(), resources)
+                except Exception as error:
+                    raise UserError(f"the course's late policy raised {error!r}") from error
 
     def _run_hook(self, student: str, *, before: bool) -> None:
         self.autograde.notebooks = [str(self.submitted(student) / self.notebook)]

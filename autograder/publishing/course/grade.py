@@ -36,7 +36,7 @@ class CourseSummary(Summary):
         yield from (line for line in super()._lines() if not line.startswith("Next:"))
         for student, why in self.unrecorded.items():
             yield f"Not written to the gradebook: {student}: {why}"
-        yield f"Next: mark in the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
+        yield f"Next: the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
 
 
 def grade_course(path: Path, lab: str | None, out: Path | None, options: Options) -> list[Summary]:

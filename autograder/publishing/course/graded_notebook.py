@@ -24,7 +24,7 @@ NOT_FOUND = "*This cell is not in the submission. The answer may be in a cell ne
 @dataclass(frozen=True)
 class GradedNotebook:
     notebook: NotebookNode
-    unanswered: frozenset[str]  # answer cells, by grade id, that are surely as they were released
+    untouched: frozenset[str]  # answer cells, by grade id; none if another cell may hold an answer
 
 
 def graded_notebook(
@@ -40,19 +40,27 @@ def graded_notebook(
         if cell.number not in places:
             followers[place].append(cell)
 
-    shown, unanswered = [], set()
+    shown = []
     for place, original in enumerate(released.cells):
-        match = matches.get(place)
-        shown.append(_filled(original, match, file, result))
+        shown.append(_filled(original, matches.get(place), file, result))
         shown += [cell.shown for cell in followers[place]]
-        if is_solution(original) and match and _same(match, original):
-            if _answered_elsewhere(original, followers, file, result):
-                continue
-            unanswered.add(original.metadata.nbgrader.grade_id)
     for number, node in enumerate(shown):
         node["id"] = f"cell-{number}"
     notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=released.metadata, cells=shown)
-    return GradedNotebook(notebook, frozenset(unanswered))
+    return GradedNotebook(notebook, _untouched(released, cells, matches))
+
+
+def _untouched(
+    released: NotebookNode, cells: list[StudentCell], matches: dict[int, StudentCell]
+) -> frozenset[str]:
+    same = {place: cell for place, cell in matches.items() if _same(cell, released.cells[place])}
+    answers = {place for place, original in enumerate(released.cells) if is_solution(original)}
+    expected = {cell.number for place, cell in matches.items() if place in same or place in answers}
+    if any(cell.source.strip() and cell.number not in expected for cell in cells):
+        return frozenset()
+    return frozenset(
+        released.cells[place].metadata.nbgrader.grade_id for place in answers & {*same}
+    )
 
 
 def _matches(
@@ -112,11 +120,3 @@ def _filled(
     elif is_solution(original) and original.cell_type == "markdown":
         cell.source = NOT_FOUND
     return cell
-
-
-def _answered_elsewhere(
-    original: NotebookNode, followers: dict[int, list[StudentCell]], file: str, result: Result
-) -> bool:
-    if task := result.tasks.get(task_of(original) or ""):
-        return bool(task.score) or (task.definition is not None and task.definition.file != file)
-    return any(cell.source.strip() for cells in followers.values() for cell in cells)

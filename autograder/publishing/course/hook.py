@@ -35,12 +35,10 @@ class TorchLabs(NotebookExporter):
         faults = []
         for name in pinned_labs(Path(course.root)):
             theirs = {folder(course, "submitted", name, each) for each in submitters(course, name)}
-            parent.assignments = {
-                path: files
-                for path, files in parent.assignments.items()
-                if Path(path) not in theirs
-            }
-            if fnmatchcase(name, course.assignment_id):
+            listed = [path for path in parent.assignments if Path(path) in theirs]
+            for path in listed:
+                del parent.assignments[path]
+            if listed or fnmatchcase(name, course.assignment_id):
                 try:
                     faults += self._grade(CourseLab(parent, name))
                 except UserError as error:

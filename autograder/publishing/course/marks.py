@@ -31,8 +31,9 @@ def write_marks(
         _set_score(grade, scores.get(name, 0 if name in unanswered else None), is_new_work)
     for comment in notebook.comments:
         comment.auto_comment = "No response." if names[comment.cell_id] in unanswered else None
-    notebook.late_submission_penalty = None  # the course's own policy sets it afresh
     is_late = bool(submission.total_seconds_late)
+    if not is_late:  # any more, after an extension
+        notebook.late_submission_penalty = None
     book.db.commit()
     return is_late
 

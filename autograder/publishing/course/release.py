@@ -62,7 +62,7 @@ def release_to_course(
         root = Path(course.root)
         if data := data or pinned_data(root, name):
             pinned[DATA_NOTE] = os.fsencode(data)
-        kit_folder(root).mkdir(mode=0o770 if course.groupshared else 0o700, exist_ok=True)
+        _make_private(kit_folder(root), course)
         with scratch_in(kit_folder(root)) as scratch:
             drafts = {step: scratch / step / name for step in ("source", "release", "pinned")}
             write_files(drafts["source"], _added_by_staff(course, name) | source)
@@ -81,6 +81,12 @@ def release_to_course(
     if submissions:
         report.append(f"All marks are kept. To grade by this release: autograder grade {out}")
     return [*report, f"Next, in {out}: nbgrader release_assignment {name}"]
+
+
+def _make_private(path: Path, course: CourseDirectory) -> None:
+    if not path.exists():
+        path.mkdir(parents=True)
+        path.chmod(0o2770 if course.groupshared else 0o700)
 
 
 def _added_by_staff(course: CourseDirectory, name: str) -> dict[str, bytes]:
