@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from types import FrameType
@@ -18,6 +20,9 @@ from assignment.observing.faults import Locate, crash_of
 from assignment.observing.tensors import tensors_in
 from assignment.observing.watcher import Watcher
 from assignment.records import Location
+
+NO_CUDA = functools.wraps(torch.cuda.is_available)(lambda: False)
+NO_MPS = functools.wraps(torch.backends.mps.is_available)(lambda: False)
 
 
 class Attempt(NamedTuple):
@@ -67,6 +72,9 @@ class Student:
                 shapes = tuple(_shape(argument) for argument in call.args[:4])
                 facts = {"call": call.name, "shapes": shapes, "at": call.at or crash.at}
                 crash = crash.model_copy(update=facts)
+            for frame, _ in traceback.walk_tb(error.__traceback__):
+                if frame.f_code.co_name == "__init__" and _given_tensor(frame, ()):
+                    self.misused_layer = (type(frame.f_locals["self"]).__name__, crash.at)
             if self.misused_layer:
                 layer, at = self.misused_layer
                 crash = crash.model_copy(update={"layer_given_tensor": layer, "at": at})
@@ -90,8 +98,8 @@ class Student:
         # Students' code sees no GPU, so that its grade does not depend on the machine.
         with (
             replaced(nn.Module, "__init__", construct_and_note),
-            replaced(torch.cuda, "is_available", lambda: False),
-            replaced(torch.backends.mps, "is_available", lambda: False),
+            replaced(torch.cuda, "is_available", NO_CUDA),
+            replaced(torch.backends.mps, "is_available", NO_MPS),
         ):
             yield
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import torch
 from torch import Tensor, UntypedStorage
-from torch.nn.parameter import UninitializedTensorMixin
+from torch.nn.parameter import is_lazy
 
 
 def tensors_in(value: object) -> Iterator[Tensor]:
     if isinstance(value, Tensor):
-        if not isinstance(value, UninitializedTensorMixin):
+        if not is_lazy(value):
             yield value
     elif isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:

@@ -144,7 +144,7 @@ def _shape_slip(build: Build, output: Output, crash: Crash, expected: str) -> Fi
             "batch axis lost",
             at,
             expected=expected,
-            found=f"`{name}` {result}, without one row for each of the {output.batch} samples{works}",
+            found=f"`{name}` {result}, without a row for each of the {output.batch} samples{works}",
             hint="axis 0 must stay the batch, whatever its size: where can you read that size?",
         )
     if reshapes and data and crash.message.startswith("shape"):

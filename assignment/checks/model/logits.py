@@ -38,7 +38,8 @@ def _squashing(trace: Trace, wants_logs: bool) -> Iterator[Finding]:
     for index, operation in on_path(trace):
         if index in last and index in after_softmax:
             continue
-        if Kind.SOFTMAX in operation.kinds and not (wants_logs and index in last):
+        asked_for = wants_logs and index in last and operation.function == "log_softmax"
+        if Kind.SOFTMAX in operation.kinds and not asked_for:
             yield Finding.of(
                 "softmax in the model",
                 operation.at,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -54,12 +55,13 @@ class Geometry:
         self.places: dict[Node, Place] = {}
         self.products: dict[Node, Product] = {}
         self.parts: set[Node] = set()
+        self.convolved: set[Node] = set()  # spatial, even while folded into a matrix
         self._moved: dict[str, tuple[object, list[Tensor]]] = {}
 
     def visit(self, node: Node) -> None:
         sources = node.live_inputs
         if Kind.AFFINE in node.kinds:
-            self._visit_map(node, node, sources[0] if sources else node)
+            self._visit_product(node)
         elif not sources or node.opaque or node.kinds & {Kind.CONVOLUTION, Kind.POOLING}:
             self._new_grid(node)
         elif node.name in operators.LAYOUT | operators.INDEXING:
@@ -70,7 +72,7 @@ class Geometry:
             node.name in ("mul", "add")
         ):
             self._visit_elementwise(node)
-        else:
+        elif any(source in self.places for source in sources):
             self._new_grid(node)
 
     def _new_grid(self, node: Node) -> None:
@@ -79,13 +81,28 @@ class Geometry:
             cells = torch.arange(math.prod(grid)).view(grid).expand(node.value.shape)
             self.places[node] = Place(grid, cells)
 
-    def _visit_map(self, marked: Node, result: Node, data: Node) -> None:
-        """One weight applied to many patches is a convolution."""
-        place = self.places.get(data)
-        if place is None or not place.windows:
-            return
-        marked.kinds = marked.kinds - {Kind.AFFINE} | {Kind.CONVOLUTION}
+    def _visit_product(self, node: Node) -> None:
+        """One matrix applied to patches from many positions is a convolution."""
+        left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
+        place = self.places.get(left if left.live else right)
+        if place and place.windows and place.cells.dim() > 1:
+            matrix = place.cells if place.cells.dim() == 2 else place.cells[0]
+            if _varies(matrix, [0]) and _varies(matrix, [1]):
+                self._mark_convolution([node], node)
+
+    def _visit_summed_product(self, node: Node, source: Node, axes: Sequence[int]) -> None:
+        product, place = self.products[source], self.places.get(source)
+        for origin in product.origins:
+            origin.kinds.add(Kind.AFFINE)
+        shared = [a for a in range(source.value.dim()) if not _varies(product.entries, [a])]
+        if place and place.windows and _varies(place.cells, axes) and _varies(place.cells, shared):
+            self._mark_convolution(product.origins, node)
+
+    def _mark_convolution(self, marked: Sequence[Node], result: Node) -> None:
+        for node in marked:
+            node.kinds = node.kinds - {Kind.AFFINE} | {Kind.CONVOLUTION}
         self._new_grid(result)
+        self.convolved.add(result)
 
     def _move(self, node: Node, what: str, tags: dict[Node, Tensor]) -> Tensor | None:
         """Send tags through a layout operator in place of the values."""
@@ -113,7 +130,9 @@ class Geometry:
         tags = {source: self.places[source].cells for source in sources if source in self.places}
         cells = self._move(node, "cells", tags) if tags else None
         if cells is None or "pad" in node.name:
-            self._new_grid(node)
+            if tags or node.name == "patch" or sources[0] in self.convolved:
+                self.convolved.add(node)
+                self._new_grid(node)
             if node.name == "as_strided" and node in self.places:
                 self.places[node] = replace(self.places[node], windows=True)
             return
@@ -138,9 +157,7 @@ class Geometry:
         axes = [stated] if isinstance(stated, int) else stated or range(source.value.dim())
         product = self.products.get(source)
         if product and node.name in operators.SUMS and _varies(product.entries, axes):
-            for origin in product.origins:
-                origin.kinds.add(Kind.AFFINE)
-                self._visit_map(origin, node, source)
+            self._visit_summed_product(node, source, axes)
             return
         place = self.places.get(source)
         if place is None or not source.value.dim():
@@ -195,7 +212,7 @@ def _line(cells: Tensor, axis: int) -> Tensor:
     return cells[tuple(slice(None) if i == axis else slice(1) for i in range(cells.dim()))]
 
 
-def _varies(tags: Tensor, axes: range | list[int]) -> bool:
+def _varies(tags: Tensor, axes: Sequence[int]) -> bool:
     return bool(tags.numel()) and any(
         not torch.equal(tags.amin(axis), tags.amax(axis)) for axis in axes
     )

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from assignment.contracts.model import Kind
+from assignment.evidence.common import Crash
 from assignment.observing.tensors import tensors_in
 from assignment.observing.torch_private import (
     Operator,
@@ -77,6 +78,7 @@ class Node:
 class Graph:
     nodes: list[Node]  # in running order; the first is the input
     output: Node | None = None
+    crash: Crash | None = None
     escapes: list[tuple[int, Node, bool]] = field(default_factory=list)  # when, what, as an array
 
     def connect(self) -> None:

@@ -17,8 +17,8 @@ def mark_nonlinear(path: list[Node]) -> None:
         suspects = [node for node in gap if is_suspect(node)]
         if not suspects:
             continue
-        is_chain = all(len(node.live_inputs) == 1 for node in gap)
-        if is_chain and len(suspects) == 1 and mark_by_name(suspects[0]):
+        computing = [n for n in gap if n.name not in operators.LAYOUT or len(n.live_inputs) > 1]
+        if len(computing) == 1 and mark_by_name(computing[0]):
             continue
         probe = Probe(gap)
         if not probe.is_affine():
@@ -174,5 +174,5 @@ def _mark_activation(stretch: list[tuple[Probe, bool]]) -> None:
     whole = Probe([node for probe, _ in stretch for node in probe.nodes])
     starts = [p.entries[0] for p, _ in stretch[: bending[0] + 1][-3:] if len(p.entries) == 1]
     ends = [probe.exits[0] for probe, _ in stretch[bending[-1] :][:3]]
-    names = (whole.function_between(start, end) for start in starts for end in ends)
+    names = (whole.function_between(start, end) for start in starts for end in ends[::-1])
     _mark(last.exits[0], Kind.ACTIVATION, next(filter(None, names), None), first.entries[0])

@@ -98,7 +98,7 @@ class Probe:
         if not values.isfinite().all() or agree(values[0], values[1], 1e-6):
             return None
         last = values.dim()
-        choices = [(axis,) for axis in range(1, last)]
+        choices: list[tuple[int, ...]] = [(axis,) for axis in range(1, last)]
         choices += [tuple(range(axis, last)) for axis in range(1, last - 1)]
         for axes in choices:
             if (values >= 0).all() and _is_constant(values.sum(axes).log()):

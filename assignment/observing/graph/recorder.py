@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from assignment.observing.graph.nodes import Graph, Node, nodes_in
 from assignment.observing.graph.operators import SHAPE_ONLY
@@ -71,6 +72,9 @@ class Recorder(DispatchMode):
         draws = torch.Tag.nondeterministic_seeded in func.tags
         call = self.watcher.call or Call(name, self.watcher.site())
         for index, tensor in enumerate(tensors_in(result)):
+            if isinstance(tensor, nn.Parameter):  # being initialised: it is a leaf from here on
+                self._known.pop(id(tensor), None)
+                continue
             node = Node(name, tensor.detach(), call, func, arguments, index, inputs[:], draws=draws)
             if any(tensor is target for target in written):
                 node.overwrites = True
@@ -93,7 +97,7 @@ class Recorder(DispatchMode):
         return self._add(self._patched(tensor, node, memory.writes[seen:]), tensor)
 
     def _as_nodes(self, value: object) -> object:
-        if isinstance(value, Tensor):
+        if isinstance(value, Tensor) and not is_lazy(value):
             return self.read(value)
         if isinstance(value, (list, tuple)):
             return [self._as_nodes(item) for item in value]

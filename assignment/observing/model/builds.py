@@ -49,7 +49,8 @@ def try_builds(subject: Subject) -> list[Trial]:
     trials = [_thorough(subject, first, arguments)]
     if trials[0].specimen:
         return trials + [_brief(subject, values, trials[0].specimen) for values in others]
-    if first and (plain := Arguments.for_call(subject.answer, {})):
+    only_shape = subject.task.checks == ("shape",) and arguments.named
+    if first and not only_shape and (plain := Arguments.for_call(subject.answer, {})):
         # It may run at its own default width, or our value may have landed in another argument.
         by_default = _thorough(subject, {}, plain, accepted=bool(arguments.named))
         if by_default.specimen:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import torch
 from torch.nn.parameter import is_lazy
 
-from assignment.evidence.model import Definition, Mode, Structure
+from assignment.evidence.common import Crash
+from assignment.evidence.model import Build, Definition, Mode, Output, Structure
 from assignment.observing.graph.nodes import Graph
 from assignment.observing.model.behaviour import Behaviour
 from assignment.observing.model.builds import Specimen, try_builds
@@ -39,8 +40,11 @@ def observe_structure(subject: Subject, definition: Definition) -> tuple[Structu
     inventory = Inventory(instance, watcher)
     batch = subject.batch(specimen.batch)
     graphs = {mode: subject.trace(instance, mode, batch) for mode in specimen.modes}
-    for graph in graphs.values():
+    for mode, graph in graphs.items():
         inventory.note(graph)
+        if graph.crash:
+            builds = (_failing_later(subject, specimen, mode, graph.crash), *builds)
+            return Structure(definition=definition, builds=builds), None
     if not all(parameter.registered for parameter in inventory.parameters):
         subject.adopt_strays(instance, specimen.training_mode, specimen.batch)
         graphs = {mode: subject.trace(instance, mode, batch) for mode in specimen.modes}
@@ -64,6 +68,13 @@ def observe_structure(subject: Subject, definition: Definition) -> tuple[Structu
         }
         structure = structure.model_copy(update=found)
     return structure, Study(specimen, graphs, inventory.remade)
+
+
+def _failing_later(subject: Subject, specimen: Specimen, mode: Mode, crash: Crash) -> Build:
+    """A model that ran before and crashed while recorded: its own fault, or the recorder's."""
+    if not subject.run(specimen.instance, mode, subject.batch(specimen.batch)).crash:
+        raise RuntimeError(f"the model runs, but could not be recorded: {crash.message}")
+    return Build(arguments={}, outputs=(Output(mode=mode, batch=specimen.batch, crash=crash),))
 
 
 def _break_ties(instance: Instance) -> None:

@@ -148,7 +148,7 @@ class Subject:
         graph.connect()
         if crash:
             ends = [node for node in ends or graph.nodes[::-1] if node.live]
-        graph.output = ends[0] if ends else None
+        graph.output, graph.crash = ends[0] if ends else None, crash
         graph.connect()
         return graph
 
