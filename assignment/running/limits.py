@@ -12,12 +12,18 @@ MOST = 10**7  # keeps every limit within what the system calls take
 
 
 class Limits(Record):
-    cpu_seconds: float = Field(600, gt=0, le=MOST, description="CPU time of the whole task")
-    call_seconds: float = Field(20, gt=0, le=MOST, description="CPU or idle time of one call")
-    memory_mb: int = Field(4096, gt=0, le=MOST, description="Memory on top of PyTorch's own")
-    file_mb: int = Field(256, gt=0, le=MOST, description="All the files that the task writes")
-    output_mb: int = Field(64, gt=0, le=MOST, description="Printed output")
-    evidence_mb: int = Field(16, gt=0, le=MOST, description="What the task sends back")
+    cpu_seconds: float = Field(default=600, gt=0, le=MOST, description="CPU time of the whole task")
+    call_seconds: float = Field(
+        default=20, gt=0, le=MOST, description="CPU or idle time of one call"
+    )
+    memory_mb: int = Field(
+        default=4096, gt=0, le=MOST, description="Memory on top of PyTorch's own"
+    )
+    file_mb: int = Field(
+        default=256, gt=0, le=MOST, description="All the files that the task writes"
+    )
+    output_mb: int = Field(default=64, gt=0, le=MOST, description="Printed output")
+    evidence_mb: int = Field(default=16, gt=0, le=MOST, description="What the task sends back")
 
     def stop(self, limit: Limit, at: Location | None = None) -> Stop:
         messages: dict[Limit, str] = {

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from assignment.errors import UserError
+from assignment.running.memory import ALLOCATOR
 
 PACKAGES = Path(__file__).parents[2]
 # Finds this very copy of the kit, and leaves the folder around it off the module path.
@@ -60,6 +61,8 @@ class Setup:
         return Path(self.root, "worker.log")
 
     def save(self) -> None:
+        for path in (Path(self.root, SETUP_FILE), self.log):
+            path.touch(0o600)
         Path(self.root, SETUP_FILE).write_text(json.dumps(asdict(self)))
 
     @classmethod
@@ -81,6 +84,7 @@ def environment(setup: Setup) -> dict[str, str]:
         "USER": "student",
         **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
         **homes(setup.root),
+        **(ALLOCATOR if setup.warm else {}),
     }
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()

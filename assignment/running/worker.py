@@ -19,6 +19,7 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.running import scratch
+from assignment.running.memory import gather_into_huge_pages
 from assignment.running.processes import PACKET_BYTES, Setup
 
 PR_SET_PDEATHSIG = 1
@@ -90,6 +91,8 @@ class Server:
             else:
                 # A backward pass looks for GPUs, and a driver that was started cannot be forked.
                 _import_torch(self._setup.warm and self._setup.device == "cpu")
+                if self._setup.warm:
+                    gather_into_huge_pages()
                 self._reply(None)
                 self._answer_requests(confine)
         except ConnectionError:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from assignment.checks.judge import judge
-
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.answers import Answers

@@ -58,7 +58,11 @@ def access_for(setup: Setup) -> Access:
     # Another Python on this machine may have the kit installed too.
     others = [folder for lib in system for folder in lib.glob("python3*/*-packages")]
     staff = [at / name for at in (PACKAGES, *libraries, *others) for name in STAFF_PACKAGES]
-    needed = [*_library_folders(), PACKAGES / "assignment", *setup.sandbox["public"]]
+    needed: list[str | Path] = [
+        *_library_folders(),
+        PACKAGES / "assignment",
+        *setup.sandbox["public"],
+    ]
     readable = [*needed, *SYSTEM_LIBRARIES, *system, *SYSTEM_FACTS]
     devices = [Path(os.devnull)]
     if gpu:
