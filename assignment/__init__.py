@@ -7,6 +7,7 @@ imported from here by name. All of them load on first use, because most need tor
 from __future__ import annotations
 
 import importlib
+import random
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,11 @@ def __getattr__(name: str) -> Any:
     module = _API.get(name) or _stubs_module(name)
     if module is None:
         raise AttributeError(f"module 'assignment' has no attribute {name!r}")
-    return getattr(importlib.import_module(module), name)
+    state = random.getstate()  # importing rich draws a number from the student's seeded sequence
+    try:
+        return getattr(importlib.import_module(module), name)
+    finally:
+        random.setstate(state)
 
 
 def __dir__() -> list[str]:

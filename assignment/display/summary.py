@@ -12,6 +12,7 @@ from assignment.display.lines import labelled, plain
 from assignment.display.report import explanations, notes
 from assignment.display.shown import Shown
 from assignment.result import Result, Stage
+from assignment.text import printable
 
 HEADINGS = ("operation", "output shape", "parameters", "share", "line")
 NUMBERS = {"parameters", "share"}
@@ -78,14 +79,16 @@ class Summary(Shown):
             if facts or line:
                 yield labelled(GAP, plain(GAP.join([*facts, line]), "dim"))
 
-    @staticmethod
-    def _row(stage: Stage, total: int) -> tuple[str, ...]:
+    def _row(self, stage: Stage, total: int) -> tuple[str, ...]:
+        place, definition = str(stage.at or ""), self.task.definition
+        if definition is not None:  # the heading names the notebook
+            place = place.removeprefix(f"{definition.file}, ")
         return (
-            plain(stage.name).plain,
+            printable(stage.name),
             " x ".join(map(str, stage.shape)) or "scalar",
             f"{stage.parameters:,}" if stage.parameters else "",
             f"{stage.parameters / total:.1%}" if stage.parameters else "",
-            plain(stage.at or "").plain,
+            printable(place),
         )
 
 

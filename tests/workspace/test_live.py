@@ -139,7 +139,9 @@ def executed(tmp_path_factory):
     notebook = nbformat.read(folder / "mnist.ipynb", 4)
     cells = {cell.id: cell for cell in notebook.cells}
     cells["answer-LinearModel"].source = linear("self.fc(x.flatten(1)).softmax(1)  # <b>")
+    cells["imports"].source += "\nimport random\nstate = random.getstate()"
     later = {
+        "state": "assert random.getstate() == state",
         "kept": "report = assignment.check(LinearModel, show=False)",
         "again": "report",
         "summary": "assignment.summary(LinearModel)",
@@ -157,7 +159,7 @@ def test_a_kernel_shows_one_rich_report_that_points_into_the_cell(executed):
     assert "&lt;b&gt;" in output.data["text/html"] and "# <b>" not in output.data["text/html"]
 
 
-def test_a_kernel_explains_a_stub_and_writes_to_no_stream(executed):
+def test_a_kernel_explains_a_stub_and_shows_nothing_but_reports(executed):
     assert "FAIL  TwoLinearModel / shape" in executed["check-TwoLinearModel"][0].data["text/plain"]
     assert {each.output_type for outputs in executed.values() for each in outputs} == {
         "display_data"
