@@ -19,7 +19,7 @@ from assignment.training.wording import as_share
 
 MARKED_POINTS = 30
 WIDE_RANGE = 100  # losses further apart than this factor get a logarithmic axis
-LEGEND_ROW_INCHES = 0.19
+LEGEND_ROW_INCHES = 0.205
 SHIFT_AXIS = "shift in pixels"
 
 
@@ -64,7 +64,7 @@ def overlaid_curves(records: Sequence[RunRecord], names: Sequence[str], source: 
     width, longest = 12.6, min(150, max(map(len, names)))
     columns = max(1, min(len(names), int(width / (0.7 + longest * 0.072))))
     legend = math.ceil(len(names) / columns) * LEGEND_ROW_INCHES + 0.2
-    figure = new_figure("Runs side by side", source, width, legend + 6.4)
+    figure = new_figure("Overlaid curves", source, width, legend + 6.4)
     colours = run_colours(len(records))
 
     def panel(column: int, row: int) -> Axes:

@@ -23,6 +23,7 @@ from assignment.training.store import StoredRun
 from assignment.training.wording import SYNTHETIC_MARK, as_loss, as_share
 
 GAP = "  "
+DESCRIBED_RUNS = 12  # past this, a legend with their settings would dwarf the curves
 
 
 class Comparison(Shown):
@@ -70,6 +71,8 @@ class Comparison(Shown):
             ", ".join([f"run {label}", *(f"{k}={v}" for k, v in self._varied_in(index).items())])
             for index, label in enumerate(self.labels)
         ]
+        if len(self) > DESCRIBED_RUNS:
+            names = [f"run {label}" for label in self.labels]
         text = f"Differing: {', '.join(self.differing) or 'nothing'}. A star is a best test epoch."
         with house_style():
             records = [run.record for run in self.runs]

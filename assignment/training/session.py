@@ -75,7 +75,7 @@ class Session:
         self.progress.begin(self.record)
         example = self.train.inputs(slice(4))
         try:
-            with seeded(self.settings.seed, self.device):
+            with seeded(self.settings.seed, self.device), self.student.afresh():
                 model = self.student.build(self.arguments, example)
                 with self.student.blamed(), channels_last_if_safe(model, example) as fast:
                     status, explanation = self._fit(model, fast)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
 import hashlib
 import inspect
 import math
@@ -23,6 +24,7 @@ from assignment.result import TaskResult
 from assignment.text import printable, shortened
 from assignment.workspace.answer import LiveAnswer, SavedAnswer
 from assignment.workspace.live_code import global_names
+from assignment.workspace.live_state import copies_of_models
 
 NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 CONSTANTS = (int, float, str, tuple, list)
@@ -85,11 +87,18 @@ class StudentModel:
             )
         return arguments
 
+    def afresh(self) -> contextlib.AbstractContextManager[None]:
+        """A live class may use a layer made in another cell. Each run trains a copy of it."""
+        if isinstance(self.answer, LiveAnswer):
+            return copies_of_models(self.answer.source)
+        return contextlib.nullcontext()
+
     def build(self, arguments: Mapping[str, object], example: torch.Tensor) -> nn.Module:
         """A new model for inputs like `example`, which it has been seen to take."""
         cls = self._load()
         with self.blamed():
-            model = cls(**arguments)
+            layers = {name: each for name, each in arguments.items() if isinstance(each, nn.Module)}
+            model = cls(**{**arguments, **copy.deepcopy(layers)})
             model.to(example.device, example.dtype)
             model.eval()
             with torch.no_grad():

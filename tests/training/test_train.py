@@ -25,6 +25,7 @@ from tests.workspace.desk import IMPORTS, ROOT, linear, started
 QUICK = {"data": "synthetic", "epochs": 2, "pictures": False, "show": False}
 STEPS = 4  # in an epoch of the data below
 WIDTH = 8
+MADE_ELSEWHERE = nn.Linear(784, 10)
 
 
 class NeuralNetworkModel(nn.Module):
@@ -167,6 +168,16 @@ def test_a_sweep_equals_its_runs_made_one_by_one():
     sweep = train(hidden_dim=[4, 6])
     assert sweep.differing == ["hidden_dim"] and sweep.page.is_file()
     assert figures(sweep[1]) == figures(train(hidden_dim=6))
+
+
+def test_layers_made_outside_the_class_start_afresh_in_each_run():
+    class LinearModel(nn.Sequential):
+        def __init__(self, last):
+            super().__init__(nn.Flatten(), MADE_ELSEWHERE, last)
+
+    last = nn.PReLU()
+    first, again = train(LinearModel, last=last), train(LinearModel, last=last)
+    assert figures(first) == figures(again) and last.weight.item() == 0.25
 
 
 def test_ctrl_c_keeps_the_finished_epochs_and_ends_a_sweep():
