@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 
 from assignment.contracts.lab import BUILT_IN, Lab, lab_folder, read_lab
@@ -14,6 +15,8 @@ from assignment.workspace.notebook import notebook_json
 
 # Named one by one, because a staff's own lab keeps its rubric and solution in the same folder.
 CONTRACTS = ("lab.yaml", expected.FILE_NAME)
+PICTURE = re.compile(r"!\[[^\]]*\]\(([^:)\s]+)[)\s]")
+QUOTED_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 
 PYTEST_FILE = '''\
 """Run `pytest` here for one test per task and check. There is nothing to edit in this file."""
@@ -37,7 +40,9 @@ def start(name_or_path: str | Path, folder: Path) -> dict[str, bool]:
             f"{folder.resolve()} already holds the {earlier.name} lab; give {lab.name} a folder "
             f"of its own: lab start {name_or_path} FOLDER"
         )
-    files = starter_files(lab, _public(source, "handout.md"), _public(source, "models.py"))
+    handout = _public(source, "handout.md")
+    files: dict[str, str | bytes] = dict(starter_files(lab, handout, _public(source, "models.py")))
+    files |= {name: each for name, each in handout_pictures(handout, source).items() if each}
     if source.parent == BUILT_IN:
         write_atomically(folder / MARKER / NAME_FILE, f"{lab.name}\n")
     else:
@@ -56,6 +61,15 @@ def starter_files(lab: Lab, handout: str, stubs: str) -> dict[str, str]:
     }
 
 
+def handout_pictures(handout: str, folder: Path) -> dict[str, bytes | None]:
+    """The local pictures that a handout shows, by path; None for one that is not in `folder`."""
+    pictures = {}
+    for path in map(Path, PICTURE.findall(QUOTED_CODE.sub("", handout))):
+        inside = not path.anchor and ".." not in path.parts and (folder / path).is_file()
+        pictures[path.as_posix()] = (folder / path).read_bytes() if inside else None
+    return pictures
+
+
 def _public(source: Path, name: str) -> str:
     try:
         text = (source / name).read_text("utf-8-sig")
@@ -69,8 +83,8 @@ def _public(source: Path, name: str) -> str:
     return text
 
 
-def _write_if_missing(path: Path, text: str) -> bool:
+def _write_if_missing(path: Path, content: str | bytes) -> bool:
     if path.exists() or path.is_symlink():
         return False
-    write_atomically(path, text)
+    write_atomically(path, content)
     return True

@@ -64,6 +64,15 @@ def test_a_staff_lab_gives_only_its_public_files_and_is_not_needed_afterwards(tm
     assert find_lab(folder / "models.py", task="LinearModel").name == "digits"
 
 
+def test_the_handouts_pictures_come_along_but_none_from_outside_the_lab(tmp_path, own_lab):
+    (own_lab / "handout.md").write_text("![a digit](digit.png) ![not the lab's](../private.png)")
+    (own_lab / "digit.png").write_bytes(b"a picture")
+    (tmp_path / "private.png").write_bytes(b"another")
+    written = start(own_lab, tmp_path / "student" / "work")
+    assert [name for name in written if name.endswith(".png")] == ["digit.png"]
+    assert (tmp_path / "student/work/digit.png").read_bytes() == b"a picture"
+
+
 def test_a_solution_in_place_of_the_stubs_is_not_handed_out(tmp_path, own_lab):
     (own_lab / "models.py").write_text(solution())
     with pytest.raises(UserError, match="holds a solution"):
