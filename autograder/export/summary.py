@@ -34,7 +34,7 @@ class Summary:
                     f"{note}: {listed(names, len(names) if note in self.left_out else 20)}"
                 )
         if self.unmatched:
-            lines.append(f"Not graded, as they match no student: {listed(self.unmatched)}")
+            lines.append(f"Files that were not graded: {listed(self.unmatched)}")
         if not any(self.read._replace(gradebook=None)):
             lines.append(
                 "These are the raw scores. For a roster, a late penalty, extensions and "

@@ -104,15 +104,15 @@ def _doubt_about_zeros(people: People) -> str | None:
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
     if any(person.group for person in people):
         return None
-    # Canvas names a group's files after the group, and that is all it says of groups.
-    named_otherwise = [
-        person
-        for person in authors
-        if person.result
-        and person.result.origin.layout == "canvas"
-        and person.entries["download"].name
-        and sorted(letters(person.entries["download"].name)) != sorted(letters(person.name))
-    ]
-    if len(named_otherwise) > len(authors) / 2:
+    if sum(map(_seems_a_canvas_group, authors)) > len(authors) / 2:
         return "the files seem to be named after groups; add a `group` column to roster.csv"
     return None
+
+
+def _seems_a_canvas_group(author: Person) -> bool:
+    """Canvas names a group's files after the group, and that is all it says of groups."""
+    if author.result is None or author.result.origin.layout != "canvas":
+        return False
+    names = {it.source: sorted(letters(it.name)) for it in author.entries.values() if it.name}
+    in_download = names.pop("download", None)
+    return bool(in_download and names) and in_download not in names.values()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -85,7 +86,7 @@ class People:
         for members in self._groups.values():
             authors = [member for member in members if member.result]
             others = [member for member in members if not member.result]
-            works = {a.result.origin.entries or a.id for a in authors if a.result}
+            works = {it.result.origin.entries or it.id for it in authors if it.result}
             if others and len(works) > 1 and "roster" in others[0].entries:
                 raise UserError(
                     f"{others[0].entries['roster']}: {others[0]} handed in nothing, and the group "
@@ -107,7 +108,8 @@ class People:
 
     def _named(self, row: Row, ids: dict[str, str]) -> list[Person]:
         """The student that a row of a policy file is about, or the members of its group."""
-        found = [(column, *match) for column in ids for match in self._index.find(ids[column])]
+        columns = [column for column in ids if not re.fullmatch(GROUP, column)]
+        found = [(column, *match) for column in columns for match in self._index.find(ids[column])]
         # A number can be one student's id and another's id of another kind. The header decides.
         decided = {column for column, kind, _ in found if column == kind}
         people = dict.fromkeys(
@@ -117,7 +119,7 @@ class People:
         )
         value = next(iter(ids.values()))
         if len(people) > 1:
-            kinds = {f"the {kind} of {self._person[entry]}": 0 for _, kind, entry in found}
+            kinds = sorted({f"the {kind} of {self._person[entry]}" for _, kind, entry in found})
             raise UserError(
                 f"{row} fits {' and '.join(kinds)}; correct it, or head the column with its kind"
             )

@@ -124,6 +124,12 @@ def test_a_roster_of_other_ids_gives_nobody_a_zero(tmp_path):
     assert "may be theirs" in done.text()
 
 
+def test_a_groups_number_is_not_taken_for_a_students(tmp_path):
+    files = {"roster": "id,group\n1,2\n2,1\n", "adjustments": "group,points\n2,5\n"}
+    done = export(tmp_path, [result("1", 50), result("2", 50)], **files)
+    assert scores(done) == {"1": "55", "2": "50"}
+
+
 def test_group_members_share_the_work_and_its_lateness(tmp_path):
     done = export(
         tmp_path,
