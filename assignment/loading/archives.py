@@ -16,7 +16,15 @@ MB = 2**20
 UTF8_NAME, ENCRYPTED = 0x800, 0x1
 BYTES_PER_ENTRY = 256  # in the table of contents, with a long name
 # What `zipfile` raises on damaged input.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+    OSError,
+)
 
 
 class Unreadable(Exception):
@@ -93,6 +101,9 @@ class _Sips(io.BufferedReader):
             raise _too_many(self._limits)
         return super().read(size)
 
+    def __del__(self) -> None:
+        self.close()  # entries are read on demand, so the last reference to one closes the file
+
 
 def _too_many(limits: ArchiveLimits) -> Unreadable:
     return Unreadable(f"holds more than {limits.entries:,} entries")
@@ -102,7 +113,7 @@ def _too_many(limits: ArchiveLimits) -> Unreadable:
 def _damage(message: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, OverflowError) as error:
+    except DAMAGE as error:
         raise Unreadable(message) from error
 
 

@@ -124,13 +124,15 @@ class Script:
                     self._library.add((step, name))
 
     def _index(self) -> None:
-        changing = {routine.name for routine in self._routines if routine.changes_arguments}
+        changing = {(each.name, slot) for each in self._routines for slot in each.changed_arguments}
         parts: dict[str, str] = {}  # after `sizes = config["sizes"]`, to change one changes both
         for step in self.steps:
             usage, value = step.usage, getattr(step.node, "value", None)
-            if isinstance(step.node, ast.Expr) and not usage.calls & changing:
+            if isinstance(step.node, ast.Expr) and all(
+                (c, "cls") not in changing for c in usage.calls
+            ):
                 usage.changes -= _asked(value).intersection(self.tasks)
-            usage.changes |= {name for callee, name in usage.handed if callee in changing}
+            usage.changes |= {name for *slot, name in usage.handed if tuple(slot) in changing}
             usage.changes |= {parts[name] for name in usage.changes if name in parts}
             for name in usage.binds:
                 parts.pop(name, None)
@@ -165,13 +167,15 @@ class Script:
         tries_out = self._reaching(self.tasks)
         answers_in_main = any(step.in_main for name in self.tasks for step in self.binders(name))
         results: set[str] = set()  # names that hold what an experiment left behind
+        values: set[str] = set()  # names that are assigned, unlike `torch` in `torch.save(...)`
         for step in self.steps:
             usage = step.usage
             if step.kind in ("definition", "import"):
                 results -= usage.binds
+                values -= usage.binds
                 continue
             parent = step.parent
-            trains = any(callee.lstrip(".") == "train" for callee, _ in usage.handed)
+            trains = any(callee.lstrip(".") == "train" for callee, _, _ in usage.handed)
             step.heavy = bool(trains or usage.calls & self.heavy_calls or (parent and parent.heavy))
             step.scratch = bool(
                 step.heavy
@@ -181,8 +185,9 @@ class Script:
                 or (step.in_main and not answers_in_main)
                 or (parent and parent.scratch)
             )
+            values |= usage.binds
             if step.scratch:
-                results |= (usage.binds | usage.changes).difference(self.tasks)
+                results |= (usage.binds | (usage.changes & values)).difference(self.tasks)
             else:
                 results -= usage.binds
 

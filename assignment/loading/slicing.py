@@ -33,6 +33,9 @@ class Slice:
         self.withheld: dict[Script, dict[str, Problem]] = defaultdict(dict)
         self.out_of_order: set[Script] = set()
         self.broken: Step | None = None
+        if self.root.parent:
+            message = f"{name} is defined only under a condition, which is false here"
+            self.withheld[script][name] = Problem(kind="missing", message=message, at=self.root.at)
         self._last_use = _last_use(script, name, self.root)
         self._waiting = [Need(script, name, END, vital=True)]
         self._seen: set[object] = set()
@@ -63,7 +66,9 @@ class Slice:
             if not self._new(write.step, name, need.vital, need.early):
                 break
             # A call that may only look at the value is not worth failing the task for.
-            sets = write.binds or isinstance(write.step.node, ast.Assign)
+            sets = write.binds or (
+                isinstance(write.step.node, ast.Assign) and not write.step.usage.binds
+            )
             self._take(need if sets else need._replace(vital=False), write.step)
             if write.step.certain and name in write.step.usage.binds:
                 break

@@ -16,6 +16,8 @@ CHANGES_ITS_ARGUMENT = re.compile(r"setattr|\.shuffle|\.\w*[^_]_")
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec", ".modules"}
 FILE_NAME = re.compile(r"[^\n\0\ud800-\udfff]{1,200}\.[A-Za-z]\w{0,11}")
 
+Slot = int | str | None  # an argument's position or keyword
+
 
 @dataclass(slots=True)
 class Usage:
@@ -26,7 +28,7 @@ class Usage:
     changes: set[str] = field(default_factory=set)  # in place, such as `sizes.append(3)`
     declared: set[str] = field(default_factory=set)  # `global`
     calls: set[str] = field(default_factory=set)  # "name" or ".method"
-    handed: set[tuple[str, str]] = field(default_factory=set)  # callee, and a name passed to it
+    handed: set[tuple[str, Slot, str]] = field(default_factory=set)  # callee, and a name it gets
     words: set[str] = field(default_factory=set)  # attributes, and strings that could be names
     files: set[str] = field(default_factory=set)  # strings that could be file names
     imports: list[ast.Import | ast.ImportFrom] = field(default_factory=list)
@@ -41,7 +43,7 @@ class Routine:
     calls: set[str]
     binds: set[str]
     changes: set[str]
-    changes_arguments: bool
+    changed_arguments: set[Slot]
 
 
 def usage_of(nodes: Iterable[ast.AST | None]) -> Usage:
@@ -78,7 +80,7 @@ def _absorb(usage: Usage, inner: Usage, hidden: set[str]) -> None:
     usage.reads |= inner.reads - hidden
     usage.changes |= inner.changes - hidden
     usage.calls |= inner.calls
-    usage.handed |= {pair for pair in inner.handed if pair[1] not in hidden}
+    usage.handed |= {each for each in inner.handed if each[2] not in hidden}
     usage.spare |= inner.spare
     usage.words |= inner.words
     usage.imports += inner.imports
@@ -117,9 +119,10 @@ def _call(usage: Usage, node: ast.Call) -> list[Any]:
         usage.changes |= _roots([node.func])
     if CHANGES_ITS_ARGUMENT.fullmatch(callee):
         usage.changes |= _roots(node.args[:1])
-    arguments = node.args + [keyword.value for keyword in node.keywords]
-    usage.handed |= {(callee, name) for name in _roots(arguments)}
-    return [node.func, *arguments]
+    slots: list[tuple[Slot, ast.expr]] = [*enumerate(node.args)]
+    slots += [(keyword.arg, keyword.value) for keyword in node.keywords]
+    usage.handed |= {(callee, slot, name) for slot, value in slots if (name := root_of(value))}
+    return [node.func, *(value for _, value in slots)]
 
 
 def _expression(usage: Usage, node: ast.Expr) -> list[Any]:
@@ -221,10 +224,15 @@ def _function(usage: Usage, node: ast.FunctionDef | ast.Lambda) -> list[Any]:
             calls,
             binds=inner.binds & inner.declared,
             changes=changes - local,
-            changes_arguments=bool(changes & arguments - {"self"}),
+            changed_arguments=_slots([argument.arg for argument in every], changes),
         )
     )
     return defaults + _decorate(usage, node)
+
+
+def _slots(arguments: list[str], changed: set[str]) -> set[Slot]:
+    passed = [name for name in arguments if name != "self"]
+    return {slot for pair in enumerate(passed) if pair[1] in changed for slot in pair}
 
 
 def _class(usage: Usage, node: ast.ClassDef) -> list[Any]:

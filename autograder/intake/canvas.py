@@ -55,7 +55,7 @@ def readings_of(entry: str) -> list[Name]:
     ]
     if not names and (found := TYPED.fullmatch(entry)):
         return [Name(found["name"], bool(found["late"]), found["user"], None, found["file"])]
-    return [name for name in names if name.late][:1] or names
+    return [name for name in names if not name.person.upper().endswith("_LATE")] or names
 
 
 def _likeliest(names: list[Name], typical: int | None) -> Name:
@@ -71,6 +71,6 @@ def _plausible(names: list[Name]) -> bool:
     """Files such as `lab_1_2026_mara.py` fit the pattern too, but give one id to everybody."""
     users = {name.user for name in names}
     attachments = {name.attachment for name in names}
-    if len(names) > 1 and len(users) == len(attachments) == 1:
-        return False
+    if len(users) == len(attachments) == 1:
+        return len(names) == 1 and names[0].attachment not in range(100)
     return len({name.person for name in names}) < 2 * len(users)

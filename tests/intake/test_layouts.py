@@ -115,6 +115,7 @@ def test_canvas_names_that_hold_digits(read):
         "team_1_40418_9920312_lab.py": "",
         "20231_88_LATE_40419_9920313_lab-1.py": "",
         "777_40420_9920314_20260302_lab.py": "",
+        "voss_40422_9920316_lab_LATE_1_7_b.py": "",
         "oakes_40421_text.html": "",
         "LATE_anon_Xk3Pz_9920315_lab.py": "",
         "notes.py": "",
@@ -127,6 +128,7 @@ def test_canvas_names_that_hold_digits(read):
         "40419": ("lab-1.py", True),
         "40420": ("20260302_lab.py", False),
         "40421": ("text.html", False),
+        "40422": ("lab_LATE_1_7_b.py", False),
         "anon_Xk3Pz": ("lab.py", True),
     }
     assert intake.unmatched == ("notes.py is not named as Canvas names submissions",)
@@ -223,6 +225,7 @@ ONE = "class Model(Base): pass"
         (["ana/lab1/final/models.py"], ["ana"]),
         (["ana/models.py", "ana/mnist.ipynb", "ana/old/models.py"], ["ana"]),
         (["ana/src/net.py", "ana/tests/test_net.py"], ["ana"]),
+        (["ana/lab_1_2_final.py"], ["ana"]),
         (["ana/"], ["ana"]),
         (["submissions/ana/models.py"], ["ana"]),
         (["submitted/ana/models.py", "submitted/bo/models.py"], ["ana", "bo"]),

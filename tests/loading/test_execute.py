@@ -57,6 +57,11 @@ def test_a_definition_that_fails_does_not_fall_back(tmp_path):
     assert place_of(caught).line == 4
 
 
+def test_a_definition_that_is_never_reached_is_explained(tmp_path):
+    with pytest.raises(NameError, match="only under a condition"):
+        loaded(answers_in(tmp_path, "if 1 > 2:\n    class Model: pass\n"))
+
+
 def test_a_script_runs_in_its_own_order(tmp_path):
     with pytest.raises(NameError, match="Base"):
         loaded(answers_in(tmp_path, "class Model(Base): pass\nclass Base: pass\n"))

@@ -1,9 +1,11 @@
 """No file crashes or holds up the process that reads it."""
 
+import gc
 import io
 import struct
 import zipfile
 
+import psutil
 import pytest
 
 from assignment.loading import effort, work
@@ -97,3 +99,14 @@ def test_only_so_many_scripts_are_parsed(tmp_path):
     answers = answers_in(tmp_path, {f"{n}.py": RIGHT for n in range(work.MAX_SCRIPTS + 20)})
     assert output(answers) == "right"
     assert answers.unreadable[-1] == "15 more files could not be read."
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_zip_stays_open(tmp_path):
+    files = {"a.zip": nested(1), "cut.zip": nested(0)[:-9], "locked.zip": locked()}
+    gc.disable()
+    try:
+        assert output(answers_in(tmp_path, files)) == "right"
+        assert not [file for file in psutil.Process().open_files() if str(tmp_path) in file.path]
+    finally:
+        gc.enable()
