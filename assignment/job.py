@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from assignment.contracts.examples import Trial, trials
 from assignment.contracts.function import ExampleContract
 from assignment.contracts.inputs import Example
 from assignment.contracts.lab import Lab, Task
@@ -18,6 +19,9 @@ class Plan(Record):
     batch_sizes: tuple[PositiveInt, ...] = Field((), description="Tried besides the public ones")
     arguments: dict[str, tuple[PositiveInt, ...]] = Field({}, description="More values to build at")
     examples: dict[str, tuple[Example, ...]] = Field({}, description="More examples, by task")
+
+    def trials(self, name: str, task: ExampleContract) -> list[Trial]:
+        return trials(task, self.seed, self.examples.get(name, ()))
 
     def mismatches(self, lab: Lab) -> list[str]:
         """Where these examples do not fit the lab, each with the rubric's key."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from assignment.checks.crashes import crash_finding
+from assignment.checks.crashes import crash_finding, stop_finding
 from assignment.checks.model.judge import judge_model, model_titles
 from assignment.checks.verdicts import Blocked, Check, run_checks, seen
 from assignment.contracts.accuracy import AccuracyTask
@@ -68,10 +68,10 @@ def judge_accuracy(
 def _obstacles(case: AccuracyCase) -> Iterator[Finding]:
     """What leaves the model with no accuracy that counts."""
     evidence, task = case.evidence, case.task
-    if evidence.training is None and not case.before.passed and not evidence.error:
-        cut_short = evidence.stop and evidence.structure and evidence.portability
-        if not cut_short:
-            raise Blocked
+    told = [finding for check in case.before.checks.values() for finding in check.findings]
+    has_new_cause = evidence.error or (evidence.stop and stop_finding(evidence.stop) not in told)
+    if evidence.training is None and told and not has_new_cause:
+        raise Blocked
     training = seen(evidence.training)
     if training.parameters > task.max_parameters:
         parameters = case.before.checks.get("parameters")
@@ -81,6 +81,8 @@ def _obstacles(case: AccuracyCase) -> Iterator[Finding]:
         hint = "`lab summary` shows each layer's share"
         yield case.finding("over the parameter budget", expected, f"{training.parameters:,}", hint)
     elif training.crash:
+        if case.before.checks["shape"].status == "failed":
+            raise Blocked
         yield crash_finding(training.crash, "the model to train", case.job.program.definition)
     elif training.diverged_at is not None:
         found = f"it was infinite or NaN by step {training.diverged_at}"

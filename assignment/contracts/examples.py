@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 import random
 from dataclasses import dataclass
-from statistics import NormalDist
 
 from assignment.contracts.function import ExampleContract
 from assignment.contracts.inputs import Example, Labels, Normal, Samples, Uniform
@@ -61,8 +60,8 @@ def drawn_labels(count: int, classes: int, stream: random.Random) -> list[int]:
 
 
 def _normal(made: Normal, stream: random.Random) -> list[float]:
-    quantile = NormalDist().inv_cdf
-    values = [quantile(stream.random() or 0.5) for _ in range(made.numbers)]
+    radii = (math.sqrt(-2 * math.log(1 - stream.random())) for _ in range(made.numbers))
+    values = [radius * math.cos(math.tau * stream.random()) for radius in radii]  # Box-Muller
     for axis in made.vary:
         size, stride = made.shape[axis], math.prod(made.shape[axis + 1 :])
         centres = [4 * stream.random() - 2 for _ in range(size)]

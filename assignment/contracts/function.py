@@ -14,11 +14,17 @@ from assignment.records import Record
 FunctionName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.*]+$")]
 
 
+def plain_name(function: str) -> str:
+    """`softmax` for torch's `special_softmax`, `softmax_` and `_softmax.default` alike."""
+    return function.removeprefix("special_").partition(".")[0].strip("_")
+
+
 @functools.lru_cache(maxsize=4096)
 def is_forbidden(name: str, forbid: tuple[str, ...]) -> bool:
-    """Only the last part of a dotted name counts, and the in-place form is the same function."""
-    plain = name.removeprefix("special_").partition(".")[0].strip("_")
-    return any(fnmatchcase(plain, entry.rpartition(".")[2].strip("_")) for entry in forbid)
+    """Only the last part of a dotted entry counts."""
+    return any(
+        fnmatchcase(plain_name(name), entry.rpartition(".")[2].strip("_")) for entry in forbid
+    )
 
 
 class ExampleContract(Record):

@@ -13,6 +13,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     Tag,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -119,8 +120,11 @@ def _form(value: Any) -> str:
 
 
 Made = Annotated[Normal | Uniform | Labels | Samples | Written, Field(discriminator="make")]
+Plain = Annotated[
+    JsonValue, WithJsonSchema({"type": ["number", "string", "boolean", "array", "null"]})
+]
 Input = Annotated[
-    Annotated[Made, Tag("made")] | Annotated[JsonValue, Tag("plain")], Discriminator(_form)
+    Annotated[Made, Tag("made")] | Annotated[Plain, Tag("plain")], Discriminator(_form)
 ]
 
 

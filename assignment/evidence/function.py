@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt, model_validator
 from assignment.evidence.common import Crash
 from assignment.records import Location, Record, Shape
 
-MAX_NUMBERS = 20_000  # in one result; a larger one is recorded by its shape alone
+MAX_NUMBERS = 20_000  # in a solution's result; a far larger one is recorded by its shape alone
 MAX_OUTCOMES = 200
 
 Number = float | Literal["nan", "inf", "-inf"]

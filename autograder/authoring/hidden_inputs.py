@@ -6,13 +6,12 @@ import hashlib
 from pathlib import Path
 
 from assignment.contracts.accuracy import AccuracyTask
-from assignment.contracts.examples import trials
 from assignment.contracts.function import ExampleContract
 from assignment.contracts.lab import Lab
 from assignment.errors import UserError
 from assignment.evidence.accuracy import Training
 from assignment.evidence.record import Evidence
-from assignment.job import Job, TrainingData
+from assignment.job import Job, Plan, TrainingData
 from autograder.authoring.references import require_usable
 from autograder.rubric import Rubric
 
@@ -42,9 +41,7 @@ class HiddenInputs:
         self.digest = " ".join(data.file for data in self._data.values())
 
     def job(self, name: str, job: Job) -> Job:
-        examples = {task: more for task, more in job.plan.examples.items() if task == name}
-        plan = job.plan.model_copy(update={"examples": examples})
-        return job.model_copy(update={"plan": plan, "data": self._data.get(name)})
+        return job.model_copy(update={"plan": self._plan_for(name), "data": self._data.get(name)})
 
     def needs_reference(self, name: str) -> bool:
         """Whether the solution must be run on this task's Job."""
@@ -57,8 +54,14 @@ class HiddenInputs:
             return Evidence(training=Training(predictions=tuple(self._labels[name])))
         if not isinstance(task, ExampleContract):
             return None
-        tried = trials(task, self._plan.seed, self._plan.examples.get(name, ()))
+        tried = self._plan_for(name).trials(name, task)
         return Evidence(calls=require_usable(name, tried, solution or Evidence()))
+
+    def _plan_for(self, name: str) -> Plan:
+        """Examples get fresh inputs even if the rubric has no seed: the public results are known."""
+        examples = {task: more for task, more in self._plan.examples.items() if task == name}
+        seed = self._plan.seed or int(self.needs_reference(name))
+        return self._plan.model_copy(update={"seed": seed, "examples": examples})
 
     def _prepare(
         self, name: str, task: AccuracyTask, source: Path | str | None, folder: Path

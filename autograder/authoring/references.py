@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from assignment.checks.function.values import floats
 from assignment.contracts.examples import Trial
 from assignment.errors import UserError
 from assignment.evidence.common import Crash
 from assignment.evidence.function import MAX_NUMBERS, MAX_OUTCOMES, Call, Calls, Value
 from assignment.evidence.record import Evidence
 
+TOO_LARGE = f"returns more than {MAX_NUMBERS:,} numbers; use smaller inputs"
 FEWEST_SIGHTINGS = 8  # with fewer, the solution may have outcomes that it never showed
 
 
@@ -39,6 +41,8 @@ def _problem(call: Call) -> str | None:
         return f"has over {MAX_OUTCOMES // 2} outcomes; use inputs that allow fewer"
     if len(call.outcomes) > 1 and min(o.count for o in call.outcomes) < FEWEST_SIGHTINGS:
         return "has outcomes too rare to be checked; raise `draws`, or use inputs that allow fewer"
+    if any(len(floats(outcome.value)) > MAX_NUMBERS for outcome in call.outcomes):
+        return TOO_LARGE
     return next(filter(None, (_uncomparable(o.value) for o in call.outcomes)), None)
 
 
@@ -46,7 +50,7 @@ def _uncomparable(value: Value) -> str | None:
     if value.parts is not None:
         return next(filter(None, map(_uncomparable, value.parts)), None)
     if value.shape is not None and value.numbers is None:
-        return f"returns more than {MAX_NUMBERS:,} numbers; use smaller inputs"
+        return TOO_LARGE
     if value.shape is None and value.type not in ("str", "NoneType"):
         return f"returns {value.text}; only numbers, arrays, text, lists and dicts are compared"
     return None

@@ -11,7 +11,7 @@ from assignment.checks.crashes import crash_finding, signature_finding
 from assignment.checks.function.values import difference
 from assignment.checks.function.wording import Telling, situation, tell
 from assignment.checks.verdicts import Unseen, seen
-from assignment.contracts.examples import Trial, trials
+from assignment.contracts.examples import Trial
 from assignment.contracts.function import ExampleContract
 from assignment.evidence.function import Call, Value
 from assignment.evidence.record import Evidence
@@ -43,8 +43,8 @@ class ExampleCase:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        program, plan = self.job.program, self.job.plan
-        tried = trials(self.task, plan.seed, plan.examples.get(program.name, ()))
+        program = self.job.program
+        tried = self.job.plan.trials(program.name, self.task)
         calls = seen(self.evidence.calls).calls
         if len(calls) != len(tried):
             raise Unseen

@@ -61,6 +61,8 @@ def _wrong_results(case: ExampleCase, *, extreme: bool) -> Iterator[Finding]:
         elif finding := case.mismatch(pair, divided(result_of(pair.call), factor), "result"):
             rescaled = f" (after dividing your result by {factor:.3g})" if factor != 1 else ""
             yield finding.model_copy(update={"found": finding.found + rescaled})
+    if case.task.draws and not extreme:
+        yield from filter(None, [outcomes.constancy(case)])
 
 
 def _free_factor(task: FunctionTask, pairs: list[Pair]) -> float:

@@ -16,7 +16,7 @@ SURPRISE = 21  # a right answer fails an example about once in e**21, or a billi
 
 
 def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
-    """An outcome that the solution never gives, or the lack of any chance."""
+    """An outcome that the solution never gives."""
     possible, tolerance = pair.reference.outcomes, case.task.tolerance
     counts = _counts(pair.call.outcomes, possible, tolerance)
     for outcome in pair.call.outcomes if None in counts else ():
@@ -33,11 +33,17 @@ def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
                 pair.trial.example.hint or "print a few results on a very small input",
             ),
         )
-    if len(counts) < min(2, len(_counts(possible, possible, tolerance))):
-        hint = "draw anew inside the function on every call, and do not set a seed there"
-        found = f"the same result on all {counts.total():,} calls"
-        return case.finding(pair, Telling("not random", "results that vary", found, hint))
     return None
+
+
+def constancy(case: ExampleCase) -> Finding | None:
+    """An answer that never varies gives only allowed results, and must not earn credit for it."""
+    pair = next((pair for pair in case.pairs if len(pair.reference.outcomes) > 1), None)
+    if pair is None or any(len(other.call.outcomes) > 1 for other in case.pairs):
+        return None
+    hint = "draw anew inside the function on every call, and do not set a seed there"
+    telling = Telling("not random", "results that vary", "the same result on every call", hint)
+    return case.finding(pair, telling)
 
 
 def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:

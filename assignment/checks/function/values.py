@@ -113,7 +113,8 @@ def described(value: Value) -> str:
         return f"a {value.type} of {len(value.parts)} parts"
     if value.shape is None:
         return str(value.text)
-    return f"a {value.type} of shape {value.shape}" if value.shape else "a single number"
+    kind = "an array" if value.type == "ndarray" else f"a {value.type}"
+    return f"{kind} of shape {value.shape}" if value.shape else "a single number"
 
 
 def _paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:

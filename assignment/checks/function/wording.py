@@ -66,8 +66,9 @@ def tell(difference: Difference, trial: Trial, tolerance: float, whole: str) -> 
         return Telling("no return", described(expected), "None", "does every path end in `return`?")
     if difference.kind == "numbers":
         return _numbers(difference, trial, tolerance, name)
-    if difference.kind == "text" and not trial.public:
-        return Telling("wrong values", f"another `{name}`", described(found), _hint(trial))
+    if difference.kind == "text":
+        wanted = f"`{name}` = {expected.text}" if trial.public else f"another `{name}`"
+        return Telling("wrong values", wanted, described(found), _hint(trial))
     return Telling(
         "wrong shape" if difference.kind == "shape" else "wrong form",
         f"`{name}` to be {described(expected)}",
@@ -110,10 +111,9 @@ def _pattern(difference: Difference, tolerance: float) -> tuple[str, str] | None
     if len(shape) == 2 and shape[0] == shape[1] and explains(_transposed(difference.expected)):
         return "transposed", "which axis does the docstring give to the rows?"
     factor = factor_between(wanted, given) or 1
-    # One number is always some multiple of another; only a whole multiple tells anything.
-    telling = len(wanted) > 3 or (
-        factor > 1.5 and math.isclose(factor, round(factor), rel_tol=1e-4)
-    )
+    # One number is always some multiple of another; only a whole multiple suggests a sum.
+    is_sum = factor > 1.5 and math.isclose(factor, round(factor), rel_tol=1e-4)
+    telling = len(wanted) > 3 or (is_sum and not difference.expected.whole)
     if telling and explains([factor * value for value in wanted]):
         return "scaled", "it is off by one constant factor: what should you divide by, if anything?"
     if len(wanted) > 3 and explains([value + given[0] - wanted[0] for value in wanted]):

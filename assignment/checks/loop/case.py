@@ -52,7 +52,7 @@ class LoopCase:
                     run.at,
                     "the model to be called on each batch",
                     "it was never called",
-                    "use the model and the loader that you are passed, and call it as `model(...)`",
+                    "use the model and the loader that you are passed",
                 )
 
     def finding(

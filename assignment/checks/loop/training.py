@@ -92,7 +92,7 @@ def _other_slip(run: LoopRun) -> Slip:
     if len(steps) == due:
         found = "the gradients were right, and the weights still ended elsewhere"
         return "wrong weights", steps[0].at, found, "leave the optimiser's settings as they are"
-    found = f"{len(steps)} for {due} batches"
+    found = f"{len(steps)} update{'s' * (len(steps) != 1)} for {due} batches"
     if len(events(run, "forward")) < due:
         return "stops early", run.at, found, "does the loop skip a batch, or end too soon?"
     return "wrong step count", steps[0].at, found, "which lines belong inside the loop, and once?"

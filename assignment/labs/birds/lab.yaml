@@ -34,6 +34,7 @@ tasks:
     examples:
       - inputs:
           source: {make: dataset, size: 30, shape: [3, 2, 2], classes: 10}
+        hint: which labels does the source use for the two classes, and which should yours give?
       - about: a second source, of another size
         inputs:
           source: {make: dataset, size: 43, shape: [3, 2, 2], classes: 10}

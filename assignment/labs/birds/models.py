@@ -18,8 +18,8 @@ from torch.utils.data import DataLoader, Dataset
 def channel_statistics(images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Task 1: the mean and the standard deviation of each channel.
 
-    Takes images (N, C, H, W) and returns (mean, deviation), each of shape (C,) and taken over
-    every pixel of every image. The deviation may divide by the count, or by one less.
+    Takes images (N, C, H, W), for any C, and returns (mean, deviation), each of shape (C,) and
+    taken over every pixel of every image. The deviation may divide by the count, or by one less.
     """
     # YOUR CODE HERE
     raise NotImplementedError
@@ -28,8 +28,8 @@ def channel_statistics(images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor
 def normalise(images: torch.Tensor, mean: torch.Tensor, deviation: torch.Tensor) -> torch.Tensor:
     """Task 2: express each pixel in deviations from its channel's mean.
 
-    Takes images (N, C, H, W) and the statistics to use, each of shape (C,). Returns a new
-    tensor (N, C, H, W).
+    Takes images (N, C, H, W), for any C, and the statistics to use, each of shape (C,). Returns
+    a new tensor (N, C, H, W).
     """
     # YOUR CODE HERE
     raise NotImplementedError

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.observing.accuracy.data_file import read_samples
 from assignment.observing.model.observer import observe_model
-from assignment.observing.student import Student, seed_everything
+from assignment.observing.model.subject import Arguments
+from assignment.observing.student import Student, replaced, seed_everything
 from assignment.training.layout import channels_last_if_safe
 from assignment.training.loop import Step, fit, predict
 
@@ -54,33 +56,44 @@ def _train(
     # A model that names a device has lost `device` already; it trains where that does no harm.
     watcher = student.watcher if student.watcher.named_device else None
     device = "cpu" if watcher else job.device
-    train, held_out = (split.to(device) for split in _samples(task, job))
-    first = structure.builds[0]
-    facts: dict[str, Any] = {"curve": []}
+    arguments = Arguments.for_call(answer, task.variants()[0]) or Arguments()
+    train, held_out = _samples(task, job)
+    facts: dict[str, Any] = {"curve": [], "untrained": []}
 
     def build(seed: int) -> nn.Module:
         student.beat()
         seed_everything(seed)
-        torch.cuda.manual_seed_all(seed)
-        return answer(**first.arguments if first.accepted else {}).to(device)
+        if device != "cpu":
+            torch.manual_seed(seed)
+        return answer(*arguments.positional, **arguments.named).to(device)
+
+    def classify(model: nn.Module, samples: Samples) -> list[int]:
+        scores = predict(model, _suited(samples, model, device), student.beat)
+        return torch.where(scores.isnan().any(1), -1, scores.argmax(1)).tolist()
 
     def run() -> None:
-        if job.data:
-            few = held_out.take(torch.arange(min(FRESH_SAMPLES, len(held_out))))
-            seeds = (job.plan.seed + 1 + number for number in range(FRESH_BUILDS))
-            facts["untrained"] = [_classes(predict(build(s), few, student.beat)) for s in seeds]
+        few = held_out.take(torch.arange(min(FRESH_SAMPLES, len(held_out))))
+        for number in range(FRESH_BUILDS if job.data else 0):
+            facts["untrained"].append(classify(build(job.plan.seed + 1 + number), few))
         model = build(job.plan.seed)
-        steps = task.steps if job.data else REHEARSAL_STEPS
+        samples, steps = _suited(train, model, device), task.steps if job.data else REHEARSAL_STEPS
         on_step = _follower(facts, student.beat)
-        try:
-            with channels_last_if_safe(model, train.inputs(slice(REHEARSAL_SAMPLES))) as fast:
-                fit(fast, train, task.training, seed=job.plan.seed, steps=steps, on_step=on_step)
-                facts["predictions"] = _classes(predict(fast, held_out, student.beat))
-        except Diverged:
-            return
+        with (
+            suppress(Diverged),
+            replaced(torch.backends.cudnn, "deterministic", True),
+            channels_last_if_safe(model, samples.inputs(slice(REHEARSAL_SAMPLES))) as fast,
+        ):
+            fit(fast, samples, task.training, seed=job.plan.seed, steps=steps, on_step=on_step)
+            facts["predictions"] = classify(fast, held_out)
 
     crash = student.attempt_under(watcher, run).crash
     return Training(parameters=size, crash=crash, **facts)
+
+
+def _suited(samples: Samples, model: nn.Module, device: str) -> Samples:
+    """The student may choose the dtype, so the input follows the weights."""
+    dtypes = (weight.dtype for weight in model.parameters() if weight.dtype.is_floating_point)
+    return samples.to(device, next(dtypes, torch.float32))
 
 
 def _samples(task: AccuracyTask, job: Job) -> tuple[Samples, Samples]:
@@ -105,7 +118,3 @@ def _follower(facts: dict[str, Any], beat: Callable[[], None]) -> Callable[[Step
             facts["curve"].append(mean)
 
     return on_step
-
-
-def _classes(scores: Tensor) -> list[int]:
-    return torch.where(scores.isnan().any(1), -1, scores.argmax(1)).tolist()

@@ -15,7 +15,7 @@ from typing import Any
 
 from torch import Tensor
 
-from assignment.contracts.function import is_forbidden
+from assignment.contracts.function import is_forbidden, plain_name
 from assignment.evidence.function import ForbiddenCall
 from assignment.observing.model.returns import Follower
 from assignment.observing.student import Student, replaced
@@ -23,6 +23,8 @@ from assignment.observing.torch_private import DispatchMode, Operator, operator_
 from assignment.observing.watcher import Call
 from assignment.records import Location
 from assignment.text import printable, shortened
+
+PYTHONS_OWN = ("builtins", "math")  # forbidding torch's `max` or `exp` leaves these alone
 
 
 class Lookout:
@@ -57,7 +59,7 @@ class Lookout:
 
     def notice(self, name: str) -> None:
         if not self.forbidden and is_forbidden(name, self.forbid):
-            shown = shortened(printable(name.strip("_")), 60)
+            shown = shortened(printable(plain_name(name)), 60)
             self.forbidden = ForbiddenCall(name=shown, at=self.student.watcher.site())
 
     def _on_torch_call(self, call: Call) -> None:
@@ -71,7 +73,7 @@ class Lookout:
         if event == "call":
             if frame.f_back and self._place(frame.f_back) and not self._place(frame):
                 self.notice(frame.f_code.co_name)
-        elif event == "c_call" and self._place(frame):
+        elif event == "c_call" and self._place(frame) and called.__module__ not in PYTHONS_OWN:
             self.notice(called.__name__)
 
     def _place(self, frame: FrameType) -> Location | None:

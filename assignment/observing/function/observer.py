@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from assignment.contracts.examples import trials
 from assignment.contracts.function import DatasetTask, FunctionTask
 from assignment.evidence.function import MAX_OUTCOMES, Call, Calls, Outcome, Value
 from assignment.evidence.record import Evidence
@@ -27,7 +26,7 @@ def observe_examples(
         yield Evidence(calls=Calls(unusable=unusable))
         return
     calls: list[Call] = []
-    for trial in trials(task, job.plan.seed, job.plan.examples.get(job.program.name, ())):
+    for trial in job.plan.trials(job.program.name, task):
         arguments = arguments_of(trial)
         seed_everything(trial.seed + trial.number)
         if isinstance(task, DatasetTask):

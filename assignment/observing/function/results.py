@@ -16,6 +16,7 @@ from assignment.evidence.function import MAX_NUMBERS, Number, Value
 from assignment.text import printable, shortened
 
 MAX_DEPTH = 8
+ROOM = 4 * MAX_NUMBERS  # nested lists take more than the array that they spell out
 
 
 def value_of(result: object) -> Value:
@@ -44,7 +45,7 @@ def why_unusable(answer: Any, names: Sequence[str]) -> str | None:
 
 class _Writer:
     def __init__(self) -> None:
-        self.room = MAX_NUMBERS
+        self.room = ROOM
 
     def value(self, result: Any, depth: int) -> Value:
         kind = _type_name(result)

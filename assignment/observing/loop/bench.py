@@ -28,9 +28,12 @@ class Classifier(nn.Module):
         super().__init__()
         self.hidden = nn.Linear(math.prod(task.input_shape), HIDDEN)
         self.scores = nn.Linear(HIDDEN, task.outputs)
+        self.on_forward: Callable[[nn.Module, Tensor], None] = lambda model, scores: None
 
     def forward(self, x: Tensor) -> Tensor:
-        return scores_with(list(self.parameters()), x)
+        scores = scores_with(list(self.parameters()), x)
+        self.on_forward(self, scores)  # a hook would miss `model.forward(x)`
+        return scores
 
 
 def scores_with(weights: Sequence[Tensor], x: Tensor) -> Tensor:

@@ -45,7 +45,7 @@ class _Recorder:
         self.stepped_on: list[Batch] = []
         self.earlier_gradients = _flat(self.weights) * 0
         # A plain function, so that a deep copy of the model reports here too.
-        bench.model.register_forward_hook(lambda model, _, scores: self._on_forward(model, scores))
+        bench.model.on_forward = lambda model, scores: self._on_forward(model, scores)
 
     def run(self, loop: Any, task: TrainingLoopTask | EvaluationLoopTask) -> LoopRun:
         bench, lookout = self.bench, Lookout(self.student)

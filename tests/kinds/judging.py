@@ -1,0 +1,41 @@
+"""Judge source against a small task in this process, as the grader would."""
+
+import tempfile
+from pathlib import Path
+
+from assignment.checks.judge import judge
+from assignment.contracts.lab import Lab
+from assignment.evidence.record import Evidence
+from assignment.job import Job
+from assignment.loading.answers import find_answers
+from assignment.observing.observe import observe
+from autograder.authoring.hidden_inputs import HiddenInputs
+from autograder.rubric import Rubric
+from tests.kinds.cases import IMPORTS
+
+
+class OneTask:
+    """A lab whose only task is called `answer`."""
+
+    def __init__(self, task, solution=None, *, hidden=None, data=None, folder=None, measure=True):
+        self.lab = Lab(name="small", title="", tasks={"answer": {"title": ""} | task})
+        rubric = Rubric(points={}, hidden=hidden or {})
+        self.hidden = HiddenInputs(self.lab, rubric, data, folder, measure=measure)
+        self.reference = self.hidden.reference("answer", solution and self.observed(solution)[1])
+
+    def observed(self, source):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "models.py").write_text(IMPORTS + source, encoding="utf-8")
+            program = find_answers(Path(folder), ["answer"]).programs["answer"]
+        job = self.hidden.job("answer", Job(task=self.lab.tasks["answer"], program=program))
+        evidence = Evidence()
+        for section in observe(job, lambda: None):
+            evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
+        return job, evidence
+
+    def judged(self, source):
+        return judge(*self.observed(source), self.reference)
+
+    def mistakes(self, source):
+        checks = self.judged(source).checks.values()
+        return [finding.mistake for check in checks for finding in check.findings]
