@@ -48,8 +48,9 @@ def seed_everything(seed: int) -> None:
 
 class Student:
     def __init__(self, beat: Callable[[], None], locate: Locate) -> None:
-        self.beat, self.locate = beat, locate
-        self.watcher = Watcher(locate)
+        self.beat = beat
+        self.locate: Locate = functools.cache(locate)  # asked of every frame of every torch call
+        self.watcher = Watcher(self.locate)
         self.on_module: Callable[[], None] | None = None
         self.misused_layer: tuple[str, Location | None] | None = None  # in the latest attempt
 

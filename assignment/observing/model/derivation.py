@@ -14,8 +14,8 @@ from assignment.observing.model.subject import Arguments, Subject
 from assignment.observing.student import Student
 from assignment.observing.watcher import Call
 
-# Enough to count a million weights one by one. Past it, the other checks still get their turn.
-MAX_LINES = 3_000_000
+# Far more than arithmetic needs. Past it, the other checks still get their turn.
+MAX_LINES = 1_000_000
 MAX_COUNT = 10**18
 
 

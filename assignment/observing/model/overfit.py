@@ -25,7 +25,7 @@ Forward = Callable[[Tensor], Tensor]
 TRIES = ((1, 16, 300), (4, 32, 400), (0.25, 32, 500), (20, 32, 400), (1, 32, 1500), (80, 64, 800))
 MAX_RATE = 1e-2
 # An Adam step moves an output by about the rate times the number of its inputs.
-RATE_TIMES_FAN_IN = 6.0
+RATE_TIMES_FAN_IN = 10.0
 CHUNK = 32
 LOOK_EVERY = 100
 DEAD_STEPS = 25
@@ -51,14 +51,22 @@ def observe_overfit(subject: Subject, study: Study, device: str) -> Overfit:
     tries: list[Progress] = []
     crash: Crash | None = None
     constant_start = None
-    for seed, (factor, size, steps) in enumerate(TRIES):
-        instance, crash = subject.build(study.specimen.arguments, seed)
+    # Channels-last memory changes only the speed, except that `view` may refuse it.
+    channels_last = any(
+        weight.dim() == 4 for weight in tensors_in(study.specimen.instance.weights())
+    )
+    while len(tries) < len(TRIES):
+        factor, size, steps = TRIES[len(tries)]
+        instance, crash = subject.build(study.specimen.arguments, len(tries))
         if crash:
             break
         learner = Learner(subject, study, instance, size, device)
+        crash = learner.train(factor, steps, channels_last)
+        if crash and channels_last:
+            channels_last = False
+            continue
         constant_start = learner.constant_start
         tries.append(learner.progress)
-        crash = learner.train(factor, steps)
         if crash or learner.progress.halved or not learner.weights:
             break
     best = min(tries, key=lambda progress: progress.share, default=Progress())
@@ -113,7 +121,10 @@ class Learner:
         leaves = {node: node.leaf for node in nodes if node.is_parameter and node.leaf is not None}
         return lambda x: replay(nodes, leaves | {graph.nodes[0]: x}, precise=False)[nodes[-1]]
 
-    def train(self, factor: float, steps: int) -> Crash | None:
+    def train(self, factor: float, steps: int, channels_last: bool) -> Crash | None:
+        for weight in self.weights:
+            if channels_last and weight.dim() == 4:
+                weight.data = weight.data.to(memory_format=torch.channels_last)
         student = self.subject.student
         watcher = student.watcher if student.watcher.named_device else None
         return student.attempt_under(watcher, lambda: self._train(factor, steps)).crash

@@ -51,9 +51,11 @@ class Instance:
     # Layers and weights that the model uses without registering. Other checks look past that.
     strays: nn.ModuleList = field(default_factory=nn.ModuleList)
     loose: list[Tensor] = field(default_factory=list)
+    watched: set[Mode] = field(default_factory=set)
 
     def set_mode(self, mode: Mode) -> None:
-        self.strays.train(mode == "train")
+        if self.loose:
+            self.strays.train(mode == "train")
         getattr(self.model, mode)()
 
     def move(self, target: str | torch.dtype) -> None:
@@ -96,17 +98,30 @@ class Subject:
         return Attempt(Instance(model, registered, next(dtypes, torch.float32)))
 
     def batch(self, size: int, start: int = 0) -> Tensor:
-        return self.images[torch.arange(start, start + size) % SAMPLES]
+        return self.images.index_select(0, torch.arange(start, start + size) % SAMPLES)
 
     def run_seed(self, seed: int) -> int:
         return self.plan.seed + 1000 + seed
 
     def run(self, instance: Instance, mode: Mode, batch: Tensor, seed: int = 0) -> Attempt:
-        batch = batch.to(instance.dtype, copy=True)  # a model may change its input in place
-        return self._call(instance, mode, lambda: instance.model(batch), seed)
+        def forward() -> Any:
+            return instance.model(batch.to(instance.dtype, copy=True))  # it may work in place
+
+        # Watching is slow. After the first call it is needed only to explain or absorb a fault.
+        if mode in instance.watched and not self.student.watcher.named_device:
+            attempt = self._call(instance, mode, forward, seed, watched=False)
+            if not attempt.crash:
+                return attempt
+        instance.watched.add(mode)
+        return self._call(instance, mode, forward, seed)
 
     def _call(
-        self, instance: Instance, mode: Mode, forward: Callable[[], Any], seed: int
+        self,
+        instance: Instance,
+        mode: Mode,
+        forward: Callable[[], Any],
+        seed: int,
+        watched: bool = True,
     ) -> Attempt:
         def call() -> Any:
             instance.set_mode(mode)
@@ -115,7 +130,7 @@ class Subject:
         seed_everything(self.run_seed(seed))
         self.student.watcher.in_forward = True
         try:
-            return self.student.attempt(call)
+            return self.student.attempt_under(self.student.watcher if watched else None, call)
         finally:
             self.student.watcher.in_forward = False
 
