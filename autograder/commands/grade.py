@@ -1,5 +1,6 @@
 """`autograder grade`."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -31,10 +32,13 @@ def command(
     ] = False,
 ) -> None:
     """Grade a class. Run it again to resume, or to grade what has changed."""
+    gc.disable()  # imports make no garbage, and looking for it is a tenth of a rerun
     from assignment.errors import UserError
     from autograder.batch.grade_class import Options, grade_class
     from autograder.publishing.course.pinned import holds_lab
 
+    gc.freeze()
+    gc.enable()
     options = Options(jobs, device, not no_sandbox, tuple(student or ()), data, scheduler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -53,17 +53,20 @@ class Access:
 
 def access_for(setup: Setup) -> Access:
     gpu = setup.device != "cpu"
-    libraries = _real(_library_folders())
+    folders = list(_library_folders())
+    libraries = _real(folders)
+    linked = _real(target for folder in libraries for target in _linked_packages(folder))
     system = _real([*SYSTEM_LIBRARIES, Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib")])
     # Another Python on this machine may have the kit installed too.
     others = [folder for lib in system for folder in lib.glob("python3*/*-packages")]
-    staff = [at / name for at in (PACKAGES, *libraries, *others) for name in STAFF_PACKAGES]
+    homes = (PACKAGES, *libraries, *linked, *others)
+    staff = [at / name for at in homes for name in STAFF_PACKAGES]
     needed: list[str | Path] = [
-        *_library_folders(),
+        *folders,
         PACKAGES / "assignment",
         *setup.sandbox["public"],
     ]
-    readable = [*needed, *SYSTEM_LIBRARIES, *system, *SYSTEM_FACTS]
+    readable = [*needed, *linked, *SYSTEM_LIBRARIES, *system, *SYSTEM_FACTS]
     devices = [Path(os.devnull)]
     if gpu:
         readable += GPU_FACTS
@@ -90,10 +93,21 @@ def _library_folders() -> Iterator[str]:
             yield entry
 
 
+def _linked_packages(folder: Path) -> Iterator[Path]:
+    """Where installers that link, such as Nix or uv in its symlink mode, keep the real files."""
+    for entry in folder.glob("*"):
+        if entry.is_symlink():
+            if entry.name not in STAFF_PACKAGES:
+                yield entry
+        elif entry.suffix == ".dist-info" and (entry / "METADATA").is_symlink():
+            yield (entry / "METADATA").resolve().parents[1]
+
+
 def _real(paths: Iterable[str | Path]) -> tuple[Path, ...]:
     found = (Path(path).resolve() for path in paths if os.access(path, os.F_OK))
     return tuple(dict.fromkeys(found))
 
 
 def _outermost(paths: tuple[Path, ...]) -> tuple[Path, ...]:
-    return tuple(path for path in paths if not set(path.parents) & set(paths))
+    every = set(paths)
+    return tuple(path for path in paths if every.isdisjoint(path.parents))

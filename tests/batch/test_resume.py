@@ -14,6 +14,7 @@ import pytest
 from assignment.errors import UserError
 from assignment.evidence.record import Evidence
 from autograder.batch import out_folder, verdicts
+from autograder.batch.evidence_cache import EvidenceCache
 from autograder.batch.grade_class import Options, grade_class
 from autograder.batch.machine import Machine
 from tests.batch.classes import (
@@ -81,6 +82,10 @@ def same_results(one, other):
     return results_in(one) == results_in(other) and tables[0] == tables[1]
 
 
+def in_front(folder):
+    return os.pathsep.join([str(folder), *filter(None, [os.environ.get("PYTHONPATH")])])
+
+
 def alive(processes):
     def running(process):
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -126,7 +131,7 @@ def test_with_nothing_changed_nothing_is_written_and_torch_is_not_imported(place
     (place / "out/policy.yaml").write_text("the TA's own")
     files = [path for path in (place / "out").rglob("*.*") if path.is_file()]
     before = [path.stat().st_mtime_ns for path in files]
-    done = grade(place, PYTHONPATH=str(place / "poison"))
+    done = grade(place, PYTHONPATH=in_front(place / "poison"))
     assert done.returncode == 0 and "0 graded now, 5 unchanged" in done.stdout
     assert [path.stat().st_mtime_ns for path in files] == before
     assert not (place / "imported").exists()
@@ -162,7 +167,7 @@ def test_another_torch_runs_everything_again(place):
     (place / "newer/torch-99.dist-info").mkdir(parents=True)
     (place / "newer/torch-99.dist-info/METADATA").write_text("Name: torch\nVersion: 99\n")
     (place / "newer/torch.py").write_text("raise ImportError('the newer torch')")
-    done = grade(place, PYTHONPATH=str(place / "newer"))
+    done = grade(place, PYTHONPATH=in_front(place / "newer"))
     assert done.returncode == 2
     assert "PyTorch could not be started: ImportError: the newer torch" in done.stderr
 
@@ -208,8 +213,6 @@ def test_our_own_fault_is_no_zero_and_is_tried_again(place, unbroken, monkeypatc
 
 
 def test_evidence_of_our_own_fault_is_not_kept(tmp_path):
-    from autograder.batch.evidence_cache import EvidenceCache
-
     EvidenceCache(tmp_path).write("ana", {"good": Evidence(), "bad": Evidence(error="ours")})
     assert EvidenceCache(tmp_path).read("ana") == {"good": Evidence()}
 
@@ -260,7 +263,9 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_grades(place, monkeyp
             for worker in workers:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     if any(warm.children() for warm in worker.children()):
-                        return worker.kill() or True
+                        worker.kill()
+                        return True
+            return False
 
         wait_until(running_a_task)
         _, errors = process.communicate()

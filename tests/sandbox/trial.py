@@ -74,7 +74,7 @@ PRIVILEGED = {
 HONEST = {
     "use its scratch folder": "os.mkdir('a'); torch.save(x, 'a/x'); os.rename('a/x', 'x')",
     "use tempfile": "import tempfile; tempfile.TemporaryFile().write(b'x')",
-    "import late": "import fractions, sqlite3, lzma, yaml, PIL.Image, shelf",
+    "import late": "import fractions, sqlite3, lzma, yaml, PIL.Image, shelf, linked",
     "use the kit": "import assignment.contracts.lab as lab; lab.read_lab('mnist')",
     "use threads": "import threading; t = threading.Thread(target=print); t.start(); t.join()",
     "write to /dev/null": "open(os.devnull, 'w').write('x')",
@@ -106,6 +106,9 @@ def main(place, library, sandbox):
     secret = secrets.token_hex(16)
     os.environ.update(TA_TOKEN=secret, LAB_CACHE=str(place / "cache"))
     (library / "shelf.py").write_text("BOOKS = 1\n")
+    (place / "store").mkdir()
+    (place / "store" / "__init__.py").touch()
+    (library / "linked").symlink_to(place / "store")
     private = [place / "class", place / "out", library / "lab"]
     machine = Machine(Settings("cpu", sandbox, warm=False, private=private), jobs=1)
     tcp, udp = socket.create_server(("127.0.0.1", 0)), socket.socket(type=socket.SOCK_DGRAM)
