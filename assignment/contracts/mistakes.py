@@ -85,6 +85,8 @@ def _problem(details: ErrorDetails, place: Place) -> str:
             return f"unknown {key} {context['tag']!r}{choices(context['tag'], tags)}"
         case "literal_error" | "enum":
             values = _constants(place.rules) or [context["expected"]]
+            if given in values:
+                return f"write {given} without quotes"
             return f"{shown} is not allowed{choices(given, values)}"
         case "value_error":
             return str(context["error"])

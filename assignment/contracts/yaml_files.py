@@ -16,6 +16,7 @@ Schema = TypeVar("Schema", bound=BaseModel)
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 200_000
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 TAG = "tag:yaml.org,2002:"
 
 
@@ -49,6 +50,17 @@ def read_yaml(path: Path, schema: type[Schema]) -> Schema:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
     if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
+    try:
+        return _parse(path, content, schema)
+    except UserError as error:
+        if NO_BREAK_SPACE not in content:
+            raise
+        line = content.count(b"\n", 0, content.index(NO_BREAK_SPACE)) + 1
+        note = f"line {line} holds a no-break space, which YAML does not take for a space"
+        raise UserError(f"{error}\n{path}: {note}") from error
+
+
+def _parse(path: Path, content: bytes, schema: type[Schema]) -> Schema:
     try:
         _refuse_excess(content)
         root = yaml.compose(content, Loader)
@@ -124,6 +136,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, content: bytes) -> str:
     text = b"".join(content.splitlines()[line : line + 1])
     if re.match(rb" *\t", text):
         return f"line {line + 1}: it is indented with a tab; YAML allows only spaces"
+    if text.lstrip().startswith(b"```"):
+        return f"line {line + 1}: remove this Markdown fence"
     message = f"line {line + 1}: {error.problem}"
     if error.context and error.context_mark:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"

@@ -34,7 +34,7 @@ def inputs_digest(task: ExampleContract) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def public_reference(folder: Path, name: str, task: Task) -> Evidence | None:
+def public_reference(folder: Path, name: str, task: Task | ExampleContract) -> Evidence | None:
     """What local checks compare a task's answer with, if its kind needs anything."""
     if not isinstance(task, ExampleContract):
         return None

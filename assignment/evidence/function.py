@@ -12,6 +12,7 @@ from assignment.records import Location, Record, Shape
 
 MAX_NUMBERS = 20_000  # in a solution's result; a far larger one is recorded by its shape alone
 MAX_OUTCOMES = 200
+REPEATS = 2  # calls of a function that should not be random, to see that it is not
 
 Number = float | Literal["nan", "inf", "-inf"]
 

@@ -38,7 +38,7 @@ def expected_json(staff_lab: StaffLab) -> str | None:
 
 def lab_problems(staff_lab: StaffLab) -> list[str]:
     """What would make local checks disagree with the grader, or a rule have no effect."""
-    problems = []
+    problems: list[str] = []
     for name, task, job, evidence in _run_solution(staff_lab):
         problems += _unknown_functions(name, task)
         try:

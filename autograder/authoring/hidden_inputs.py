@@ -58,7 +58,7 @@ class HiddenInputs:
         return Evidence(calls=require_usable(name, tried, solution or Evidence()))
 
     def _plan_for(self, name: str) -> Plan:
-        """Examples get fresh inputs even if the rubric has no seed: the public results are known."""
+        """Examples are drawn afresh even without a seed, since the public results are known."""
         examples = {task: more for task, more in self._plan.examples.items() if task == name}
         seed = self._plan.seed or int(self.needs_reference(name))
         return self._plan.model_copy(update={"seed": seed, "examples": examples})

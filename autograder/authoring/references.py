@@ -8,7 +8,7 @@ from assignment.checks.function.values import floats
 from assignment.contracts.examples import Trial
 from assignment.errors import UserError
 from assignment.evidence.common import Crash
-from assignment.evidence.function import MAX_NUMBERS, MAX_OUTCOMES, Call, Calls, Value
+from assignment.evidence.function import MAX_NUMBERS, MAX_OUTCOMES, REPEATS, Call, Calls, Value
 from assignment.evidence.record import Evidence
 
 TOO_LARGE = f"returns more than {MAX_NUMBERS:,} numbers; use smaller inputs"
@@ -37,6 +37,10 @@ def _problem(call: Call) -> str | None:
         return f"raises {_told(call.crash)}"
     if call.length is not None and call.length > len(call.outcomes[0].value.parts or ()):
         return "has more items than can be compared; use a smaller data set"
+    if all(outcome.value.type == "NoneType" for outcome in call.outcomes):
+        return "returns nothing, and a function is judged by what it returns"
+    if [outcome.count for outcome in call.outcomes] == [1] * REPEATS:
+        return "gives different results for the same inputs; a random function needs `draws`"
     if len(call.outcomes) > MAX_OUTCOMES // 2:
         return f"has over {MAX_OUTCOMES // 2} outcomes; use inputs that allow fewer"
     if len(call.outcomes) > 1 and min(o.count for o in call.outcomes) < FEWEST_SIGHTINGS:

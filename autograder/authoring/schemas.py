@@ -1,4 +1,4 @@
-"""JSON Schemas of the files that staff write, for editors. Run this module to renew docs/schemas."""
+"""JSON Schemas of the files that staff write. Run this module to renew docs/schemas."""
 
 from __future__ import annotations
 

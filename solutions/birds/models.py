@@ -49,7 +49,7 @@ class BirdsAndAirplanes(Dataset):
     def __init__(self, source: Dataset) -> None:
         ### BEGIN SOLUTION
         new_labels = {0: 0, 2: 1}
-        pairs = iter(source)  # type: ignore[call-overload]
+        pairs = iter(source)
         self.kept = [(image, new_labels[old]) for image, old in pairs if old in new_labels]
         ### END SOLUTION
 

@@ -75,6 +75,7 @@ def test_a_merged_key_may_be_overridden(read):
         ("title: Half", "forbid: [*softmax]", "line 12"),
         ("[4]", "[4", "line 8"),
         ("Café", "!!python/object/apply:os.getcwd []", "line 2"),
+        ("name: demo", "format: '1'\nname: demo", "line 1: format: write 1 without quotes"),
         ("name: demo", "format: 2\nname: demo", "line 1: format: 2 is not allowed; allowed: 1"),
     ],
 )
@@ -94,6 +95,8 @@ CHAIN = "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range
     ("content", "message"),
     [
         ("# nothing\n", "is empty"),
+        (f"```yaml\n{LAB}```", "line 1: remove this Markdown fence"),
+        (LAB.replace("    kind", "\xa0" * 4 + "kind"), "line 5 holds a no-break space"),
         ("- a list\n", "expected keys with values"),
         (LAB.encode("cp1252"), "line 2: .*save it as UTF-8"),
         (LAB + "---\n" + LAB, "line 15"),

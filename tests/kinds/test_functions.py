@@ -107,6 +107,11 @@ def test_forbidding_reaches_other_libraries_but_not_pythons_own(body, mistakes):
     assert task("x[1:] - x[:-1]", forbid=["torch.diff", "max"]).mistakes(function(body)) == mistakes
 
 
+def test_being_right_only_the_first_time_is_wrong():
+    tiring = "import itertools\nturns = itertools.cycle([2, 3])\n" + function("next(turns) * x")
+    assert task("2 * x").mistakes(tiring) == ["scaled"]
+
+
 def test_a_task_may_allow_work_in_place():
     assert task("x * 2", in_place=True).judged(function("x.mul_(2)")).passed
 
@@ -125,6 +130,8 @@ def test_a_right_random_answer_passes_however_it_is_seeded():
     ("solution", "keys", "message"),
     [
         ("x.nothing", {}, r"on example 1, .* raises AttributeError.*models.py:8"),
+        ("None", {}, "returns nothing"),
+        ("x + torch.rand(6)", {}, "needs `draws`"),
         ("nn.ReLU()", {}, "returns a ReLU"),
         ("x.repeat(5000)", {}, "more than 20,000 numbers"),
         ("x + torch.rand(6)", {"draws": 300}, "over 100 outcomes"),

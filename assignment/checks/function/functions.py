@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from assignment.checks.function import outcomes
-from assignment.checks.function.case import ExampleCase, Pair, result_of
+from assignment.checks.function.case import NOTHING, ExampleCase, Pair, result_of
 from assignment.checks.function.values import divided, factor_between, floats
 from assignment.checks.verdicts import Blocked, Check
 from assignment.contracts.function import FunctionTask
@@ -38,7 +38,7 @@ def arguments(case: ExampleCase) -> Iterator[Finding]:
                 call.changed_at or case.job.program.definition,
                 expected=f"`{call.changed}` to be the same after the call",
                 found="it was changed in place",
-                hint="`-=`, assigning to a slice and methods that end in `_` alter the caller's data",
+                hint="`-=`, assigning to a slice and methods such as `sub_` change the original",
             )
             return
 
@@ -58,11 +58,17 @@ def _wrong_results(case: ExampleCase, *, extreme: bool) -> Iterator[Finding]:
             yield crash
         elif case.task.draws:
             yield from filter(None, [outcomes.impossibility(case, pair)])
-        elif finding := case.mismatch(pair, divided(result_of(pair.call), factor), "result"):
-            rescaled = f" (after dividing your result by {factor:.3g})" if factor != 1 else ""
-            yield finding.model_copy(update={"found": finding.found + rescaled})
+        else:
+            yield from _mismatches(case, pair, factor)
     if case.task.draws and not extreme:
         yield from filter(None, [outcomes.constancy(case)])
+
+
+def _mismatches(case: ExampleCase, pair: Pair, factor: float) -> Iterator[Finding]:
+    rescaled = f" (after dividing your result by {factor:.3g})" if factor != 1 else ""
+    for result in [outcome.value for outcome in pair.call.outcomes] or [NOTHING]:
+        if finding := case.mismatch(pair, divided(result, factor), "result"):
+            yield finding.model_copy(update={"found": finding.found + rescaled})
 
 
 def _free_factor(task: FunctionTask, pairs: list[Pair]) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from assignment.contracts.function import DatasetTask, FunctionTask
-from assignment.evidence.function import MAX_OUTCOMES, Call, Calls, Outcome, Value
+from assignment.evidence.function import MAX_OUTCOMES, REPEATS, Call, Calls, Outcome, Value
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.observing.function.arguments import arguments_of, copies, first_changed
@@ -41,7 +41,7 @@ def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, student:
     facts: dict[str, Any] = {}
 
     def watched() -> None:
-        for _ in range(WATCHED_DRAWS if task.draws else 1):
+        for _ in range(WATCHED_DRAWS if task.draws else REPEATS):
             used = copies(arguments)
             with lookout.watching():
                 result = function(*used)
