@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
@@ -16,17 +15,37 @@ from assignment.training.record import Point, Settings
 
 BLOW_UP = 3  # times the loss at the start, or that of guessing
 AS_BAD_AS_GUESSING = 0.98
+BATCHES_AT_ONCE = 100
 
 
 class Diverged(Exception):
     """The loss is no longer a number, so more steps would teach nothing."""
 
 
-@dataclass
 class Tally:
-    loss: float = 0
-    correct: int = 0
-    samples: int = 0
+    """Batches are counted many at a time: one by one would slow a small model by a tenth."""
+
+    def __init__(self) -> None:
+        self._loss, self._correct, self._samples = 0.0, 0, 0
+        self._waiting: list[Step] = []
+
+    def add(self, step: Step) -> None:
+        self._waiting.append(step)
+        if len(self._waiting) == BATCHES_AT_ONCE:
+            self._count()
+
+    def loss_and_accuracy(self) -> tuple[float, float]:
+        self._count()
+        return self._loss / self._samples, self._correct / self._samples
+
+    def _count(self) -> None:
+        if self._waiting:
+            scores = torch.cat([step.scores for step in self._waiting])
+            labels = torch.cat([step.labels for step in self._waiting])
+            self._loss += sum(step.loss.item() * step.labels.numel() for step in self._waiting)
+            self._correct += int((scores.argmax(1) == labels).sum())
+            self._samples += len(labels)
+            self._waiting.clear()
 
 
 class History:
@@ -48,13 +67,11 @@ class History:
             raise Diverged(self._why_not_finite(step.number))
         self._first_loss = self.loss if step.number == 1 else self._first_loss
         self._peak_loss = max(self._peak_loss, self.loss)
-        correct = int((step.scores.argmax(1) == step.labels).sum())
-        for tally in (self._epoch, self._stretch):
-            tally.loss += self.loss * len(step.labels)
-            tally.correct += correct
-            tally.samples += len(step.labels)
-
         every = self.settings.eval_every
+        self._epoch.add(step)
+        if every is not None:
+            self._stretch.add(step)
+
         is_due = every is not None and step.number % every == 0
         if is_due or step.ends_epoch:
             self.test_scores = predict(self.model, self.test)
@@ -85,11 +102,12 @@ class History:
                 f"The loss on the test set was {loss} after step {step:,}. {self._overshooting()} "
                 "If the training loss looks sound, look at what the model does in eval mode."
             )
+        train_loss, train_accuracy = tally.loss_and_accuracy()
         return Point(
             epoch=step / self.steps_per_epoch,
             step=step,
-            train_loss=tally.loss / tally.samples,
-            train_accuracy=tally.correct / tally.samples,
+            train_loss=train_loss,
+            train_accuracy=train_accuracy,
             test_loss=loss,
             test_accuracy=accuracy(self.test_scores, self.test.labels),
             seconds=round(time.perf_counter() - self._start, 3),

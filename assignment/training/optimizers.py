@@ -11,8 +11,6 @@ import torch
 from torch.optim.adam import adam
 from torch.optim.sgd import sgd
 
-FUSED_DEVICES = ("cpu", "cuda", "mps")
-
 
 class Optimizer:
     """Updates tensors from their gradients. Those without a gradient are left alone."""
@@ -115,12 +113,10 @@ OPTIMIZERS: dict[str, type[Optimizer]] = {"adam": Adam, "sgd": SGD}
 
 def _fusable(parameter: torch.Tensor, gradient: torch.Tensor) -> bool:
     """A fused kernel walks raw memory, and is silently wrong where layouts differ or have gaps."""
-    return (
-        parameter.is_floating_point()
-        and parameter.device.type in FUSED_DEVICES
-        and any(
-            parameter.is_contiguous(memory_format=layout)
-            and gradient.is_contiguous(memory_format=layout)
-            for layout in (torch.contiguous_format, torch.channels_last, torch.channels_last_3d)
-        )
+    if not (parameter.is_cpu or parameter.is_cuda) or not parameter.is_floating_point():
+        return False
+    return (parameter.is_contiguous() and gradient.is_contiguous()) or any(
+        parameter.is_contiguous(memory_format=layout)
+        and gradient.is_contiguous(memory_format=layout)
+        for layout in (torch.channels_last, torch.channels_last_3d)
     )

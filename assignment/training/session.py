@@ -98,7 +98,8 @@ class Session:
         settings = self.settings
         per_epoch = len(batch_sizes(len(self.train), settings.batch_size))
         history = History(fast, self.test, settings, per_epoch)
-        self._update(parameters=sum(p.numel() for p in model.parameters() if p.requires_grad))
+        trainable = [p for p in model.parameters() if p.requires_grad and not is_lazy(p)]
+        self._update(parameters=sum(p.numel() for p in trainable))
 
         def on_step(step: Step) -> None:
             history.add(step)

@@ -16,7 +16,7 @@ from assignment.contracts.lab import built_in_labs, read_lab
 from assignment.contracts.model import ModelContract
 from assignment.data import dataset
 from assignment.errors import UserError
-from assignment.training import session, store
+from assignment.training import history, session, store
 from assignment.training.loop import shuffled_batches
 from assignment.training.student_model import ModelFailed
 from tests.data.written import write_mnist
@@ -84,7 +84,8 @@ def test_the_seed_decides_the_numbers_and_the_callers_random_state_is_kept():
     assert before[1:] == (random.getstate(), np.random.get_state()[1].tolist())
 
 
-def test_a_run_has_the_weights_and_figures_of_a_plain_loop(tmp_path):
+def test_a_run_has_the_weights_and_figures_of_a_plain_loop(tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "BATCHES_AT_ONCE", 3)
     write_mnist(tmp_path)
     saved(linear())
     run = train("LinearModel", data=tmp_path, epochs=1, batch_size=8, seed=3)
