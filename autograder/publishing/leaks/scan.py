@@ -19,6 +19,7 @@ from autograder.staff_lab import StaffLab
 # In tokens. `optimizer.zero_grad()` has 5 and gives nothing away; `nn.Linear(784, 10)` has 8.
 TELLING_LINE = 8
 TELLING_RUN = 20
+RUBRIC_RUN = 12
 # The kit's own code trains models too, so there an ordinary line or loop is a coincidence.
 ENGINE = re.compile(r"(^|/)assignment/(?!labs/)|\.dist-info/")
 PARTICULAR = re.compile(r" self \. | \d\d+ ")
@@ -81,7 +82,12 @@ def _solution(staff: StaffLab, *, in_engine: bool) -> dict[str, str]:
 
 
 def _rubric(staff: StaffLab) -> dict[str, str]:
-    passages = list(runs(code_lines(read_text(staff.rubric_path).split("\n")), 12))
+    rubric, contracts = (
+        code_lines(read_text(path).split("\n"))
+        for path in (staff.rubric_path, staff.folder / "lab.yaml")
+    )
+    public = spaced("\n".join(contracts))  # a hidden example may begin as a public one does
+    passages = [run for run in runs(rubric, RUBRIC_RUN) if spaced(run) not in public]
     for points in staff.rubric.points.values():
         if len(points) > 2:
             pairs = [f"{check}: {value:g}" for check, value in points.items()]

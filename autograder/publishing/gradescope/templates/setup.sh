@@ -17,7 +17,8 @@ fi
 umask 022
 python3 -m venv "$root/venv"
 python="$root/venv/bin/python"
-"$python" -m pip install --no-cache-dir torch torchvision --index-url https://download.pytorch.org/whl/cpu
+# The CPU build is far smaller in memory. What it depends on comes from PyPI in the next step.
+"$python" -m pip install --no-cache-dir --no-deps --index-url https://download.pytorch.org/whl/cpu torch torchvision
 "$python" -m pip install --no-cache-dir "$root"/source/*.whl
 
 chmod go-rwx "$root/source"
