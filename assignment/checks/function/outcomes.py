@@ -12,7 +12,7 @@ from assignment.checks.function.wording import Telling
 from assignment.evidence.function import Outcome, Value
 from assignment.result import Finding
 
-SURPRISE = 21  # a right answer fails an example about once in e**21, or a billion, tries
+SURPRISE = 21  # luck is ruled out at odds of about e**21, or a billion, to one
 
 
 def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:

@@ -41,7 +41,7 @@ tasks:
   stable_softmax:
     kind: function
     title: A stable softmax
-    forbid: &shortcuts ["*softmax", softmin, "nll_loss*", "cross_entropy*"]
+    forbid: &shortcuts ["*softmax", softmin, "nll_loss*", "cross_entropy*", "*attention*"]
     examples:
       - inputs:
           logits: {make: normal, shape: [4, 3], deviation: 2}

@@ -8,7 +8,8 @@ profiler (other libraries, called from the student's own lines).
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from types import FrameType
 from typing import Any
@@ -36,19 +37,13 @@ class Lookout:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        profiler = sys.getprofile()
         with (
             replaced(self.student.watcher, "listener", self._on_torch_call),
             _Operators(self) if self.forbid else nullcontext(),
+            _profiled(self._on_python_event) if self.forbid else nullcontext(),
             Follower(self.student.locate) as follower,
         ):
-            if self.forbid:
-                sys.setprofile(self._on_python_event)
-            try:
-                yield
-            finally:
-                if self.forbid:
-                    sys.setprofile(profiler)
+            yield
         self.returned_at = follower.at
 
     def written_at(self, tensor: object) -> Location | None:
@@ -78,6 +73,19 @@ class Lookout:
 
     def _place(self, frame: FrameType) -> Location | None:
         return self.student.locate(frame.f_code.co_filename, frame.f_lineno or 0)
+
+
+@contextmanager
+def _profiled(on_event: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """In this thread and any that it starts, which torch's modes do not reach."""
+    here, elsewhere = sys.getprofile(), threading.getprofile()
+    threading.setprofile(on_event)
+    sys.setprofile(on_event)
+    try:
+        yield
+    finally:
+        sys.setprofile(here)
+        threading.setprofile(elsewhere)
 
 
 class _Operators(DispatchMode):

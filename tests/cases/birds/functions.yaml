@@ -212,6 +212,11 @@ stable_softmax:
   through a distribution: |
     def stable_softmax(z):
         return torch.distributions.Categorical(logits=z).probs  # fails values: forbidden call
+  in another thread: |
+    from concurrent.futures import ThreadPoolExecutor
+    def stable_softmax(z):
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: z.softmax(1)).result()  # fails values: forbidden call
   only for large scores: |
     def stable_softmax(z):
         if z.abs().max() > 50:
