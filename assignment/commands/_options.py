@@ -7,9 +7,7 @@ from typing import Annotated
 
 import typer
 
-WorkPath = Annotated[
-    Path, typer.Argument(metavar="[PATH]", help="Your script, notebook, folder or zip")
-]
+WorkPath = Annotated[Path, typer.Argument(help="Your script, notebook, folder or zip")]
 LabName = Annotated[
     str | None, typer.Option("--lab", help="The lab's name or folder; usually found by itself")
 ]

@@ -17,7 +17,7 @@ def command(
     path: WorkPath = Path(),
     lab: LabName = None,
     task: Annotated[
-        list[str] | None, typer.Option(help="Check only this task; may be repeated")
+        list[str] | None, typer.Option(metavar="NAME", help="Check only this task; may be repeated")
     ] = None,
     device: Annotated[str, typer.Option(help="Where to run: cpu, cuda or mps")] = "cpu",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON")] = False,

@@ -8,7 +8,7 @@ import typer
 
 def command(
     lab: Annotated[str, typer.Argument(help="A lab's name, or the folder that holds its lab.yaml")],
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to work")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to work")] = Path(),
 ) -> None:
     """Write a lab's stubs, notebook, handout and pytest file. Never overwrites."""
     from assignment.display.console import make_console

@@ -18,7 +18,7 @@ def command(
         list[Path] | None, typer.Option(metavar="FILE", help="Also pack this; may be repeated")
     ] = None,
 ) -> None:
-    """Check your answers and pack them into a zip to hand in, whether or not they pass."""
+    """Pack your work into a zip to hand in. It is checked, and packed whether or not it passes."""
     from assignment.running.runner import Runner
 
     with Runner() as runner:

@@ -18,7 +18,7 @@ def command(
         typer.Option(metavar="NAME=VALUE", help="A constructor argument; may be repeated"),
     ] = None,
 ) -> None:
-    """Show each operation of a model, with its output shape and its parameters."""
+    """Show a model's operations, shapes and parameters."""
     from assignment.running.runner import Runner
 
     with Runner(processes=2) as runner:

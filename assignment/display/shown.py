@@ -26,7 +26,7 @@ class Shown(ABC):
     def _repr_html_(self) -> str: ...
 
     def show(self) -> None:
-        shell = _shell()
+        shell = running_shell()
         if shell is None:
             make_console().print(self.renderable())
             return
@@ -37,7 +37,7 @@ class Shown(ABC):
 
     def _ipython_display_(self) -> None:
         # As the last value of the cell that has just shown it, it would appear twice.
-        if self._shown_in_cell != _shell().execution_count:
+        if self._shown_in_cell != running_shell().execution_count:
             self.show()
 
     def __str__(self) -> str:
@@ -53,6 +53,7 @@ def as_text(renderable: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _shell() -> Any:
+def running_shell() -> Any:
+    """The IPython shell that this runs in, or None."""
     ipython = sys.modules.get("IPython")
     return ipython and ipython.get_ipython()

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 import linecache
 import re
-import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 
+from assignment.display.shown import running_shell
 from assignment.records import Block, Location
 
 KIT = Path(__file__).parents[1]
@@ -39,6 +40,16 @@ class LiveCode:
         blocks = [self._heading, *(self._block(each.__code__) for each in self.functions)]
         return tuple(dict.fromkeys(block for block in blocks if block is not None))
 
+    def outside_names(self, function: FunctionType) -> Iterator[tuple[dict[str, object], str]]:
+        """The globals that a function reads, also as `helpers.name`, each with its namespace."""
+        for name in global_names(function):
+            yield function.__globals__, name
+            module = function.__globals__[name]
+            file = isinstance(module, ModuleType) and vars(module).get("__file__")
+            if file and self._name_of(file):
+                attributes = _names(function.__code__, ("LOAD_ATTR", "LOAD_METHOD"))
+                yield from ((vars(module), each) for each in attributes if each in vars(module))
+
     def _follow(self, answer: object) -> None:
         pending, seen = [answer], set()
         while pending:
@@ -52,8 +63,7 @@ class LiveCode:
                 pending += value.__bases__
             for function in own:
                 self.functions.append(function)
-                scope = function.__globals__
-                pending += [scope[name] for name in global_names(function)]
+                pending += [scope[name] for scope, name in self.outside_names(function)]
                 pending += [value for _, value in filled_cells(function)]
 
     def _display_name(self, filename: str) -> str | None:
@@ -67,7 +77,7 @@ class LiveCode:
         if filename not in self._own_files and (library or not text):
             return None
         # IPython names a cell's code after a hash; its history has the number that students see.
-        shell = sys.modules.get("IPython") and sys.modules["IPython"].get_ipython()
+        shell = running_shell()
         history = [each.strip() for each in shell.user_ns.get("In", ())] if shell else []
         if text.strip() and text.strip() in history:
             return f"In[{len(history) - 1 - history[::-1].index(text.strip())}]"
@@ -104,17 +114,18 @@ def functions_of(value: object) -> list[FunctionType]:
 
 
 def global_names(function: FunctionType) -> list[str]:
-    return [name for name in _names(function.__code__) if name in function.__globals__]
+    names = dict.fromkeys(_names(function.__code__, ("LOAD_GLOBAL", "LOAD_NAME")))
+    return [name for name in names if name in function.__globals__]
 
 
-def filled_cells(function: FunctionType) -> Iterator[tuple[object, object]]:
+def filled_cells(function: FunctionType) -> Iterator[tuple[CellType, object]]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):
             yield cell, cell.cell_contents
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _names(code: CodeType, operations: tuple[str, ...]) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname in operations)
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _names(constant, operations)

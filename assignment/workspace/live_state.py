@@ -13,7 +13,7 @@ from functools import partial
 import torch
 
 from assignment.training.seeding import seeded
-from assignment.workspace.live_code import LiveCode, filled_cells, global_names
+from assignment.workspace.live_code import LiveCode, filled_cells
 
 Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place
 
@@ -77,8 +77,7 @@ def copies_of_models(code: LiveCode) -> Iterator[None]:
 
 def _bindings(code: LiveCode) -> Iterator[Binding]:
     for function in code.functions:
-        scope = function.__globals__
-        for name in global_names(function):
+        for scope, name in code.outside_names(function):
             yield scope[name], partial(scope.__setitem__, name)
         for cell, value in filled_cells(function):
             yield value, partial(setattr, cell, "cell_contents")

@@ -71,8 +71,8 @@ def _answered_lab(path: Path) -> str:
     if len(labs) == 1:
         return next(iter(labs))
     names = sorted({task for lab in labs.values() for task in lab.tasks})
-    programs = find_answers(path, names).programs
-    defined = {name for name, program in programs.items() if program.definition}
+    answers = find_answers(path, names)
+    defined = {name for name, program in answers.programs.items() if program.definition}
     # A class is surer evidence than a function: any lab's script may have a training function.
     scores = {
         name: (sum(task[0].isupper() for task in shared), len(shared))
@@ -82,12 +82,10 @@ def _answered_lab(path: Path) -> str:
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) == 1:
         return best[0]
-    problems = (each.problem for each in programs.values() if each.problem)
-    broken = next((each for each in problems if each.kind != "missing"), None)
     if best:
         cause = f"it holds answers to {' and '.join(best)}"
-    elif broken:
-        cause = f"{broken.at}: {broken.message}" if broken.at else broken.message
+    elif answers.unreadable:
+        cause = answers.unreadable[0].removesuffix(".")
     else:
         cause = "it defines no task of any lab"
     raise UserError(

@@ -69,16 +69,17 @@ def notebook_json(lab: Lab, handout: str, source: str) -> dict[str, object]:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def holds_written_answer(path: Path) -> bool:
-    """Whether this is the lab's notebook, with prose of the student's in it."""
+def holds_written_answer(path: Path, lab: Lab) -> bool:
+    """Whether this is the lab's notebook, and may have prose of the student's in it."""
+    named = path.name.lower().startswith(lab.name.lower())
     try:
         cells = json.loads(path.read_bytes())["cells"]
         prose = [cell for cell in cells if cell["cell_type"] != "code"]
         ours = [cell for cell in prose if OUR_PROSE.intersection(cell["metadata"].get("tags", ()))]
         texts = {"".join(cell["source"]).strip() for cell in prose if cell not in ours}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return False
-    return bool(ours) and bool(texts - {"", UNANSWERED})
+        return named
+    return (named or bool(ours)) and bool(texts - {"", UNANSWERED})
 
 
 def split_module(source: str, names: Collection[str]) -> tuple[str, dict[str, str]]:

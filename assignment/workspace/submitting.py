@@ -26,7 +26,7 @@ def pack(path: Path, lab: Lab, out: Path, extras: Sequence[Path] = ()) -> list[s
     if out.suffix.lower() != ".zip" or out.is_dir():
         raise UserError(f"--out must name a .zip file, not {str(out)!r}")
     answers = find_answers(path, list(lab.tasks))
-    entries = _entries(path, answers, extras)
+    entries = _entries(path, lab, answers, extras)
     if out.resolve() in entries.values():
         raise UserError(
             f"{out} is itself among the files to pack, as it holds an answer that your other "
@@ -48,7 +48,7 @@ def pack(path: Path, lab: Lab, out: Path, extras: Sequence[Path] = ()) -> list[s
     return list(entries)
 
 
-def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, Path]:
+def _entries(path: Path, lab: Lab, answers: Answers, extras: Sequence[Path]) -> dict[str, Path]:
     root, home, runs_home = answers.root.resolve(), work_folder(path), runs_folder(path).parent
     files = [root / name for name in answers.files]
     if any(program.definition is None for program in answers.programs.values()):
@@ -56,7 +56,8 @@ def _entries(path: Path, answers: Answers, extras: Sequence[Path]) -> dict[str, 
         files += _code_files(root) if path.is_dir() else [root / path.name]
     if not files:
         raise UserError(f"there is no script or notebook to hand in at {root}")
-    files += [file for file in _code_files(home) if holds_written_answer(file)]
+    notebooks = (file for file in _code_files(home) if file.suffix.lower() == ".ipynb")
+    files += [file for file in notebooks if holds_written_answer(file, lab)]
     files += record_files(runs_home)
     for extra in extras:
         if not extra.is_file():

@@ -174,6 +174,12 @@ def test_the_notebook_is_packed_once_it_holds_a_written_answer(tmp_path):
     assert entries == ["models.py", "mnist.ipynb", "report.pdf"]
 
 
+def test_a_damaged_notebook_is_packed_in_case_it_holds_a_written_answer(tmp_path):
+    folder = started(tmp_path, solution())
+    (folder / "mnist.ipynb").write_text('{"cells": [')
+    assert "mnist.ipynb" in pack(folder, read_lab("mnist"), tmp_path / "a.zip")
+
+
 def test_a_zip_that_would_be_graded_on_another_answer_is_not_written(tmp_path):
     folder = started(tmp_path, IMPORTS + linear("self.fc(x)"))
     (folder / "final.py").write_text(solution())

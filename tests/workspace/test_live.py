@@ -87,6 +87,20 @@ def test_a_subclass_is_checked_as_its_parents_task_at_its_own_line(capsys):
     assert failures(report)["logits"].findings[0].file == "test_live.py"
 
 
+def test_a_helper_module_is_quoted_and_its_layer_is_not_trained(tmp_path, monkeypatch):
+    helpers = IMPORTS + "FC = nn.Linear(784, 10)\ndef head(x):\n    return x.softmax(1)\n"
+    (tmp_path / "invented_helpers.py").write_text(helpers)
+    monkeypatch.syspath_prepend(tmp_path)
+    scope = {}
+    answer = linear("helpers.head(self.fc(x.flatten(1)))", layer="helpers.FC")
+    exec(f"import invented_helpers as helpers\n{IMPORTS}{answer}", scope)
+    layer = scope["helpers"].FC
+    weight = layer.weight.clone()
+    report = assignment.check(scope["LinearModel"], show=False)
+    assert "invented_helpers.py:6    return x.softmax(1)" in str(report)
+    assert scope["helpers"].FC is layer and layer.weight.equal(weight)
+
+
 def test_a_class_with_no_source_and_another_name_needs_its_task_named():
     scope = {}
     exec(IMPORTS + linear("self.fc(x)", name="Mine"), scope)

@@ -121,6 +121,12 @@ def test_the_lab_is_told_despite_a_syntax_error(tmp_path):
     assert find_lab(tmp_path).name == "mnist"
 
 
+def test_a_file_that_cannot_be_read_is_named_as_the_reason(tmp_path):
+    (tmp_path / "mine.ipynb").write_text('{"cells": [')
+    with pytest.raises(UserError, match=r"cannot tell which lab .*\(mine.ipynb "):
+        find_lab(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
