@@ -63,7 +63,9 @@ class Summary(Shown):
     def _repr_html_(self) -> str:
         from assignment.pages.result import task_fragment
 
-        return task_fragment(self.call, self.task)
+        # "1 of 1 passed" would read as a verdict on the whole task.
+        unjudged = self.task.model_copy(update={"checks": {}})
+        return task_fragment(self.call, unjudged if self.task.passed else self.task)
 
     def _table(self, width: int) -> Iterator[RenderableType]:
         total = self.parameters

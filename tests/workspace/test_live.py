@@ -182,4 +182,5 @@ def test_a_kernel_explains_a_stub_and_shows_nothing_but_reports(executed):
 
 def test_a_kept_report_and_a_summary_show_once(executed):
     assert [len(executed[name]) for name in ("kept", "again", "summary")] == [0, 1, 1]
-    assert "7,850 parameters" in executed["summary"][0].data["text/plain"]
+    for shown in executed["summary"][0].data.values():
+        assert "7,850 parameters" in shown and "1 of 1" not in shown
