@@ -22,13 +22,18 @@ from assignment.training.optimizers import Adam
 Forward = Callable[[Tensor], Tensor]
 
 # Each try starts afresh: a multiple of the first rate, its batch size, and its most steps.
-TRIES = ((1, 16, 300), (4, 32, 400), (0.25, 32, 500), (20, 32, 400), (1, 32, 1500), (80, 64, 800))
-MAX_RATE = 1e-2
-# An Adam step moves an output by about the rate times the number of its inputs.
-RATE_TIMES_FAN_IN = 10.0
+TRIES = (
+    (1, 16, 240),
+    (0.25, 32, 320),
+    (4, 32, 400),
+    (20, 32, 400),
+    (1, 32, 1600),
+    (0.1, 32, 1600),
+    (80, 64, 800),
+    (0.3, 32, 1600),
+)
 CHUNK = 32
-LOOK_EVERY = 100
-DEAD_STEPS = 25
+LOOK_EVERY = 40
 CURVE_POINTS = 100
 
 
@@ -40,7 +45,7 @@ class Progress:
 
     @property
     def halved(self) -> bool:
-        return self.best <= self.first / 2
+        return self.best <= self.first / 2 < math.inf
 
     @property
     def share(self) -> float:
@@ -134,55 +139,60 @@ class Learner:
             self.instance.move(self.device)
         for weight in self.weights:
             weight.requires_grad_()  # `parameters` alone reports a frozen layer
-        fan_in = max((_fan_in(weight) for weight in self.weights), default=1)
-        optimizer = Adam(self.weights, factor * min(MAX_RATE, RATE_TIMES_FAN_IN / fan_in))
+        optimizer = Adam(self.weights, factor * _first_rate(self.weights))
         progress = self.progress
         self.instance.set_mode(self.mode)
-        progress.first = progress.best = self._whole_loss()
-        dead, next_look = 0, 0
+        self._look()
+        progress.first = progress.best
+        next_look = 0
         for step in range(steps):
             scores, labels = self._scores(step * self.size, self.size)
             loss = cross_entropy(scores, labels)
-            dead = dead + 1 if self.size > 1 and bool((scores == scores[0]).all()) else 0
             if not loss.requires_grad or not math.isfinite(value := loss.item()):
                 return
             progress.curve.append(value)
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
-            if dead > DEAD_STEPS:
-                break
             # A batch's loss only says when it is worth measuring all the samples.
             if value <= progress.first / 2 and step >= next_look:
-                progress.best = min(progress.best, self._whole_loss())
+                self._look()
                 next_look = step + 2 + step // 4
-            elif step % LOOK_EVERY == LOOK_EVERY - 1:
-                self._look_without_noise()
+            if step % LOOK_EVERY == LOOK_EVERY - 1 and not progress.halved:
+                # Heavy dropout keeps the loss high in train mode although the model has learned.
+                self.instance.set_mode(self.specimen.modes[0])
+                scores = self._look()
+                self.instance.set_mode(self.mode)
+                if (scores == scores[0]).all():  # its units have died, and will not come back
+                    return
             if progress.halved:
                 return
-        self._look_without_noise()
-
-    def _look_without_noise(self) -> None:
-        """Heavy dropout keeps the loss high in train mode although the model has learned."""
-        for mode in self.specimen.modes:
-            self.instance.set_mode(mode)
-            self.progress.best = min(self.progress.best, self._whole_loss())
 
     def _scores(self, start: int, size: int) -> tuple[Tensor, Tensor]:
         self.subject.student.beat()
         rows = torch.arange(start, start + size, device=self.device) % SAMPLES
         return self.forward(self.images[rows]), self.labels[rows]
 
-    def _whole_loss(self) -> float:
+    def _look(self) -> Tensor:
+        """Measure the loss on all the samples, and give their scores."""
         with torch.no_grad():
-            parts = [self._scores(start, self.chunk) for start in range(0, SAMPLES, self.chunk)]
-            scores, labels = (torch.cat(column)[:SAMPLES] for column in zip(*parts, strict=True))
-            return cross_entropy(scores, labels).item()
+            starts = range(0, SAMPLES, self.chunk)
+            scores = torch.cat([self._scores(start, self.chunk)[0] for start in starts])[:SAMPLES]
+        self.progress.best = min(self.progress.best, cross_entropy(scores, self.labels).item())
+        return scores
 
 
 def _squashes(path: list[Node]) -> bool:
     """Cross-entropy starts with a log-softmax, so a first one changes nothing."""
     return any(node.beneath and node.function != "log_softmax" for node in after_last_map(path))
+
+
+def _first_rate(weights: list[Tensor]) -> float:
+    """An Adam step moves a layer's outputs by about rate x fan-in, and depth compounds that."""
+    layers = [weight for weight in weights if weight.dim() > 1]
+    by_width = 10 / max(map(_fan_in, layers), default=1)
+    by_depth = max(1e-3, 0.03 / max(1, len(layers)) ** 1.5)
+    return min(1e-2, by_width, by_depth)
 
 
 def _fan_in(weight: Tensor) -> int:

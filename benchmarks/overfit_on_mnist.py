@@ -1,0 +1,41 @@
+"""Judge the labelled answers on drawn digits and on real MNIST, and count differing verdicts.
+
+From the project's root: python -m benchmarks.overfit_on_mnist DIR   (DIR holds MNIST/raw)
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import sys
+
+from torchvision.datasets import MNIST
+
+from assignment.contracts.lab import read_lab
+from assignment.observing.model import subject
+from assignment.observing.student import replaced
+from tests.checks.judging import judged, labelled_cases, not_passed
+
+
+def verdicts() -> dict[str, set[str]]:
+    lab = read_lab("mnist")
+    with contextlib.redirect_stdout(io.StringIO()):  # some answers print
+        return {
+            name: not_passed(judged(case["source"], case["task"], lab.task(case["task"])))
+            for name, case in labelled_cases().items()
+        }
+
+
+def main() -> int:
+    mnist = MNIST(sys.argv[1])
+    real = mnist.data[: subject.SAMPLES, None] / 255, mnist.targets[: subject.SAMPLES]
+    on_drawn = verdicts()
+    with replaced(subject, "drawn_samples", lambda *_: real):
+        on_real = verdicts()
+    differing = [name for name in on_drawn if on_drawn[name] != on_real[name]]
+    print(f"{len(on_drawn) - len(differing)}/{len(on_drawn)} verdicts agree", *differing, sep="\n")
+    return bool(differing)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
