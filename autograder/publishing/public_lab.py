@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.contracts.lab import Lab
 from assignment.errors import UserError
 from assignment.evidence.expected import FILE_NAME
+from assignment.workspace.starting import handout_pictures
 from autograder.authoring.expected import expected_json
 from autograder.publishing.archives import Files
 from autograder.publishing.stubs import read_text, stubs_of
 from autograder.staff_lab import StaffLab
 
-LOCAL_PICTURE = re.compile(r"!\[[^\]]*\]\(([^:)\s]+)[)\s]")
+SOLUTION = "solution/models.py"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def public_lab(staff: StaffLab) -> PublicLab:
         "handout.md": handout.encode(),
     } | {name: text.encode() for name, text in generated.items()}
     pictures = _pictures(handout, staff.folder)
-    return PublicLab(staff.lab, handout, generated["models.py"], files, pictures)
+    return PublicLab(staff.lab, handout, generated["models.py"], pictures | files, pictures)
 
 
 def generated_files(staff: StaffLab) -> dict[str, str]:
@@ -47,16 +47,15 @@ def generated_files(staff: StaffLab) -> dict[str, str]:
 
 def _pictures(handout: str, folder: Path) -> Files:
     pictures = {}
-    for name in LOCAL_PICTURE.findall(re.sub(r"(?s)```.*?```|`[^`\n]*`", "", handout)):
-        path = Path(name)
-        if path.is_absolute() or ".." in path.parts or not (folder / path).is_file():
+    for name, content in handout_pictures(handout, folder).items():
+        if content is None:
             raise UserError(f"{folder / 'handout.md'} shows {name}, which is not in {folder}")
-        pictures[path.as_posix()] = (folder / path).read_bytes()
+        pictures[name] = content
     return pictures
 
 
 def staff_files(staff: StaffLab, public: PublicLab) -> Files:
     """The whole lab as released, laid out as a staff's own, for a grader to keep."""
     kept = {name: content for name, content in public.files.items() if name != "__init__.py"}
-    secret = {"rubric.yaml": staff.rubric_path, "solution/models.py": staff.solution}
-    return kept | public.pictures | {name: path.read_bytes() for name, path in secret.items()}
+    secret = {"rubric.yaml": staff.rubric_path, SOLUTION: staff.solution}
+    return kept | {name: path.read_bytes() for name, path in secret.items()}

@@ -26,6 +26,8 @@ def test_a_built_in_lab_goes_to_gradescope_with_a_zip_for_students(verified, tmp
     assert {path[2] for path in paths if path[1:2] == ["labs"] and path[3:]} == {name}
     with zipfile.ZipFile(tmp_path / f"{name}-gradescope.zip") as staff:
         assert staff.read("lab/rubric.yaml") == verified[0].rubric_path.read_bytes()
+        compares = any(task.kind == "function" for task in verified[0].lab.tasks.values())
+        assert ("lab/solution/models.py" in staff.namelist()) == compares
 
 
 def test_a_built_in_lab_goes_to_nbgrader_with_its_stubs_and_points(verified, tmp_path_factory):

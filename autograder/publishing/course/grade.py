@@ -51,7 +51,7 @@ def grade_course(path: Path, lab: str | None, out: Path | None, options: Options
     out = out and out.resolve()
     if options.data and Path(options.data).exists():
         options = replace(options, data=Path(options.data).resolve())
-    own = read_staff_lab(lab) if lab and lab not in built_in_labs() and Path(lab).exists() else None
+    own = read_staff_lab(lab) if lab and _is_a_path(lab) else None
     with opened(path.resolve()) as app:
         root = Path(app.coursedir.root)
         names = _chosen(root, own.lab.name if own else lab)
@@ -68,6 +68,10 @@ def grade_course(path: Path, lab: str | None, out: Path | None, options: Options
             _grade(each, out if out and len(names) == 1 else results / each.name, options)
             for each in due
         ]
+
+
+def _is_a_path(lab: str) -> bool:
+    return lab not in built_in_labs() and (Path(lab).is_file() or Path(lab, "lab.yaml").exists())
 
 
 def _chosen(root: Path, name: str | None) -> list[str]:

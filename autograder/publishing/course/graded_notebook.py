@@ -102,6 +102,7 @@ def _same(cell: StudentCell, original: NotebookNode) -> bool:
 def _filled(
     original: NotebookNode, match: StudentCell | None, file: str, result: Result
 ) -> NotebookNode:
+    """An unchanged cell loses its saved output: an old local report could contradict ours."""
     cell = copy.deepcopy(original)
     name = task_of(original) or ""
     task = result.tasks.get(name)
@@ -113,10 +114,7 @@ def _filled(
         blocks = (f"# {block.at}\n{block.source}" for block in task.code)
         cell.source = printable("\n\n".join(blocks))
     elif match and (is_solution(original) or not _same(match, original)):
-        # A local check's saved report is left out with the rest: it could contradict ours.
         cell = NotebookNode(match.shown, metadata=cell.metadata)
-        if not is_solution(original):
-            cell.metadata = NotebookNode()
     elif is_solution(original) and original.cell_type == "markdown":
         cell.source = NOT_FOUND
     return cell

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import chdir
@@ -54,7 +54,7 @@ def gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
         try:
             with Gradebook(course.db_url, course.course_id) as book:
                 yield book
-        except SQLAlchemyError as error:
+        except (SQLAlchemyError, InvalidEntry) as error:
             cause = getattr(error, "orig", error)
             raise UserError(f"cannot use the course's gradebook: {cause}") from error
 

@@ -17,7 +17,7 @@ SETUP = """\
 # Run this cell first. It loads the lab's package from the file beside this notebook.
 import os, sys, tempfile, zipfile
 
-if "assignment" not in sys.modules:
+if "assignment" not in sys.modules and os.path.exists({wheel!r}):
     _package = tempfile.TemporaryDirectory()
     zipfile.ZipFile({wheel!r}).extractall(_package.name)
     sys.path.insert(0, _package.name)

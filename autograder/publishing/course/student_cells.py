@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode, v4
 
@@ -21,6 +22,7 @@ MAX_PRINTED = 10_000
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 # What Markdown would turn into a tag, or into a link other than to the web or a file.
 LIVE = re.compile(r"<(?=\S)|\](?=[(:](?!\s*(?:https?://|attachment:|[\w./%#-]+(?:[)\s]|$))))")
+ATTACHMENT = re.compile(r"attachment:([^)\s]*)")
 JOINER = "\u2060"  # invisible; unlike `&lt;`, it also reads right in code spans
 
 
@@ -50,15 +52,23 @@ def _cell(number: int, cell: dict[str, Any]) -> StudentCell:
     if cell.get("cell_type") == "code":
         shown = _node("code", text, outputs=list(_outputs(cell)), execution_count=None)
     else:
-        shown = _node("markdown", LIVE.sub(rf"\g<0>{JOINER}", text))
-        attached = {
-            name: _pictures(data) for name, data in _part(cell, "attachments", dict).items()
-        }
-        if attached := {printable(name): data for name, data in attached.items() if data}:
-            shown["attachments"] = attached
+        shown = _node("markdown", _markdown(text, _part(cell, "attachments", dict)))
     grading = _part(_part(cell, "metadata", dict), "nbgrader", dict)
     labels = (_part(grading, "grade_id", str), _part(cell, "id", str))
     return StudentCell(number, labels, source, shown)
+
+
+def _markdown(text: str, attachments: dict[str, object]) -> str:
+    """Pasted pictures go into the text, because nbconvert fails on one that it cannot find."""
+
+    def inline(link: re.Match[str]) -> str:
+        pictures = _pictures(attachments.pop(unquote(link[1]), None))
+        addresses = (
+            f"data:{kind};base64,{''.join(data.split())}" for kind, data in pictures.items()
+        )
+        return next(addresses, f"attachment{JOINER}:{link[1]}")
+
+    return ATTACHMENT.sub(inline, LIVE.sub(rf"\g<0>{JOINER}", text))
 
 
 def _node(kind: str, source: str, **parts: object) -> NotebookNode:

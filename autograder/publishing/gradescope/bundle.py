@@ -1,22 +1,26 @@
-"""The zip that staff upload to Gradescope. It holds the rubric and the solution."""
+"""The zip that staff upload to Gradescope. It holds the rubric, so it is not for students."""
 
 from __future__ import annotations
 
 from importlib.resources import files
 from pathlib import Path
 
+from assignment.contracts.function import ExampleContract
 from assignment.errors import UserError
 from autograder.publishing.archives import Files, files_in, under, wheel, zipped
 from autograder.publishing.gradescope.layout import DATA, LAB
 from autograder.publishing.packages import grader_package
-from autograder.publishing.public_lab import PublicLab, staff_files
+from autograder.publishing.public_lab import SOLUTION, PublicLab, staff_files
 from autograder.staff_lab import StaffLab
 
 
 def gradescope_bundle(staff: StaffLab, public: PublicLab, data: Path | None) -> Files:
+    lab = staff_files(staff, public)
+    if not any(isinstance(task, ExampleContract) for task in staff.lab.tasks.values()):
+        del lab[SOLUTION]  # no answer is compared with it
     name, kit = wheel(grader_package())
     bundle = {"setup.sh": _script("setup.sh"), "run_autograder": _script("run_autograder.sh")}
-    bundle |= {name: kit} | under(LAB, staff_files(staff, public)) | under(DATA, _data(staff, data))
+    bundle |= {name: kit} | under(LAB, lab) | under(DATA, _data(staff, data))
     return {f"{staff.lab.name}-gradescope.zip": zipped(bundle)}
 
 

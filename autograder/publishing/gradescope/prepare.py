@@ -1,4 +1,4 @@
-"""The last step of `setup.sh`: fetch the data, and prove the lab on the image's own torch."""
+"""The last step of `setup.sh`: fetch the data, and fail the build if the grader cannot run."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 from assignment.data.dataset import load_data
+from autograder.batch.grader import Grader
 from autograder.publishing.gradescope.layout import Layout
-from autograder.publishing.public_lab import public_lab
-from autograder.publishing.verification import verify_scores
 from autograder.staff_lab import read_staff_lab
 
 
@@ -19,7 +18,11 @@ def prepare(layout: Layout) -> None:
         if task.kind == "accuracy":
             spec = task.training.data or staff.lab.data
             load_data(spec, task.input_shape, task.outputs, layout.data, download=True)
-    print("\n".join(verify_scores(staff, public_lab(staff), data=None)))
+    with Grader(staff, private=[layout.source], low_memory=True, measure=False) as grader:
+        stubs = grader.grade_path(layout.lab / "models.py", "stubs")
+    if stubs.score is None:
+        sys.exit(f"The grader fails here: {'; '.join(flag.message for flag in stubs.flags)}")
+    print(f"The grader runs. Confinement: {stubs.confinement}.")
 
 
 if __name__ == "__main__":
