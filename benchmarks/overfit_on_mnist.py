@@ -30,7 +30,7 @@ def main() -> int:
     mnist = MNIST(sys.argv[1])
     real = mnist.data[: subject.SAMPLES, None] / 255, mnist.targets[: subject.SAMPLES]
     on_drawn = verdicts()
-    with replaced(subject, "drawn_samples", lambda *_: real):
+    with replaced(subject, "samples_for", lambda *_: real):
         on_real = verdicts()
     differing = [name for name in on_drawn if on_drawn[name] != on_real[name]]
     print(f"{len(on_drawn) - len(differing)}/{len(on_drawn)} verdicts agree", *differing, sep="\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import torch
 from torch import Tensor
 
 from assignment.evidence.model import Overfit, Symptom
@@ -29,7 +28,7 @@ def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
         batch = subject.batch(specimen.batch)
         output, crash = subject.run(instance, specimen.training_mode, batch, seed)
         if isinstance(output, Tensor) and output.requires_grad:
-            _, crash = subject.student.attempt(output.backward, torch.ones_like(output))
+            _, crash = subject.student.attempt(output.sum().backward)
         if crash:
             at = crash.at or _changed_in_place(graph).at
             return Overfit(crash=crash.model_copy(update={"at": at}))

@@ -75,11 +75,11 @@ class Trip:
         instance.set_mode(mode)
         output = instance.model(batch)
         if self.backward and mode == self.specimen.training_mode and output.requires_grad:
-            gradient = torch.ones_like(output)
+            loss = (2 * output).sum()  # a gradient given by hand would import sympy
             if gpu:
                 gpu.in_backward = True
             # Started from an edge, the watcher stays on for a hand-written `backward`.
-            torch.autograd.backward([get_gradient_edge(output)], [gradient])
+            torch.autograd.backward([get_gradient_edge(loss)])
         return output
 
     def _explain(self, gpu: PretendGpu, crash: Crash) -> DeviceFault | None:

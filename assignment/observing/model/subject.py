@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,8 +22,15 @@ from assignment.observing.graph.nodes import Graph
 from assignment.observing.graph.recorder import Recorder
 from assignment.observing.student import Attempt, Student, seed_everything
 from assignment.observing.tensors import tensors_in
+from assignment.records import Shape
 
 SAMPLES = 128
+
+
+@functools.lru_cache(8)
+def samples_for(input_shape: Shape, classes: int, seed: int) -> tuple[Tensor, Tensor]:
+    """Drawn once in a warm process. Models are only ever given copies."""
+    return drawn_samples(input_shape, classes, SAMPLES, seed)
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,7 @@ class Instance:
 class Subject:
     def __init__(self, answer: Any, task: ModelContract, plan: Plan, student: Student) -> None:
         self.answer, self.task, self.plan, self.student = answer, task, plan, student
-        self.images, self.labels = drawn_samples(task.input_shape, task.outputs, SAMPLES, plan.seed)
+        self.images, self.labels = samples_for(task.input_shape, task.outputs, plan.seed)
 
     def build(self, arguments: Arguments, seed: int = 0) -> Attempt:
         """The attempt's value is an Instance."""
