@@ -23,7 +23,7 @@ class Limits(Record):
         default=256, gt=0, le=MOST, description="All the files that the task writes"
     )
     output_mb: int = Field(default=64, gt=0, le=MOST, description="Printed output")
-    evidence_mb: int = Field(default=16, gt=0, le=MOST, description="What the task sends back")
+    evidence_mb: int = Field(default=8, gt=0, le=MOST, description="What the task sends back")
 
     def stop(self, limit: Limit, at: Location | None = None) -> Stop:
         messages: dict[Limit, str] = {

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import ctypes
+import gc
+import sys
 from pathlib import Path
 
 HUGE_PAGE = 2**21
 MADV_COLLAPSE = 25
+PYTHON_BLOCKS = range(48, 513, 16)
+C_BLOCKS = (4096, 1000, 500, 248, 120, 56, 24)
+PLUG_BYTES = 2**19  # for each size of block
 
 # The C library keeps the memory of freed tensors, and takes new memory in huge pages.
 ALLOCATOR = {
@@ -17,9 +22,32 @@ ALLOCATOR = {
 }
 
 
-def gather_into_huge_pages() -> None:
+_plugs: list[bytes] = []
+
+
+def settle() -> None:
+    """Lay out this process's memory so that a forked child copies little of it."""
+    libc = ctypes.CDLL(None)
+    gc.collect()
+    _plug_gaps(libc)
+    libc.malloc_trim(0)
+    gc.freeze()
+    _gather_into_huge_pages(libc)
+
+
+def _plug_gaps(libc: ctypes.CDLL) -> None:
+    """A child's new objects then lie side by side, and not in gaps that cost a page each."""
+    overhead = sys.getsizeof(b"")
+    for size in PYTHON_BLOCKS:
+        _plugs.extend(bytes(size - overhead) for _ in range(PLUG_BYTES // size))
+    for size in C_BLOCKS:
+        for _ in range(PLUG_BYTES // 4 // size):
+            libc.malloc(size)
+
+
+def _gather_into_huge_pages(libc: ctypes.CDLL) -> None:
     """A fork then copies one entry for 512 pages. Before Linux 6.1 this does nothing."""
-    advise = ctypes.CDLL(None).madvise
+    advise = libc.madvise
     advise.argtypes = ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int
     for line in Path("/proc/self/maps").read_bytes().splitlines():
         span, rights, _, _, _, *name = line.split()

@@ -1,19 +1,38 @@
-"""Slow imports that the worker does once, when the first Job that needs them comes."""
+"""Slow work that the worker does once, when the first Job that needs it comes."""
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import re
 
 from assignment.job import Job
+from assignment.running.processes import Needs
 
+OPTIMISERS = "torch._dynamo"  # the first optimiser that is made imports it
 # The worker imports nothing but these, whatever a student's code says.
 SLOW_IMPORTS = {
+    OPTIMISERS: re.compile(r"\boptim\.|\btorch\.compile\b"),
     "torchvision": re.compile(r"\btorchvision\b"),
-    "torch._dynamo": re.compile(r"\boptim\b|\btorch\.compile\b"),
     "matplotlib.pyplot": re.compile(r"\bmatplotlib\b"),
 }
 
 
-def modules_for(job: Job) -> list[str]:
+def needs_of(job: Job) -> Needs:
+    """On the trusted side."""
+    if job.device != "cpu":
+        return Needs()  # an import may start the GPU's driver, which cannot be forked
     text = "\n".join(block.source for block in job.program.code())
-    return [module for module, mention in SLOW_IMPORTS.items() if mention.search(text)]
+    needs = Needs(modules=[name for name, mention in SLOW_IMPORTS.items() if mention.search(text)])
+    if job.task.kind == "training_loop":
+        needs["modules"].append(OPTIMISERS)
+    if job.task.kind == "model":
+        needs["samples"] = job.task.input_shape, job.task.outputs, job.plan.seed
+    return needs
+
+
+def preload(needs: Needs) -> None:
+    """In the worker. What fails here fails again in the child, which reports it."""
+    for name in needs.get("modules", ()):
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)

@@ -19,7 +19,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 
 from assignment.errors import UserError
 from assignment.running.memory import ALLOCATOR
@@ -40,6 +40,13 @@ NEEDED_BY_GPUS = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 SETUP_FILE = "setup.json"
 EXIT_SECONDS = 5
 PACKET_BYTES = 2**16
+
+
+class Needs(TypedDict, total=False):
+    """What a child would load for itself, were it not there already."""
+
+    modules: list[str]
+    samples: tuple[Sequence[int], int, int]  # input shape, classes and seed
 
 
 class ProcessLost(Exception):
@@ -163,6 +170,7 @@ class Forked(Child):
     def interrupt(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             os.kill(self.pid, signal.SIGUSR1)
+            os.kill(self.pid, signal.SIGCONT)  # in case it has stopped itself
 
     def _wait(self) -> int:
         # The pipe closes once the child's memory is freed. Waiting for that here leaves the
@@ -240,8 +248,8 @@ class Forker:
         self._entry, self._setup, self._lock = entry, setup, threading.Lock()
         self._worker, self._closed = Worker(entry, setup), False
 
-    def start(self, modules: Sequence[str]) -> Child:
-        """A new child, from a worker that has first imported `modules` for all later ones."""
+    def start(self, needs: Needs) -> Child:
+        """A new child, from a worker that has first loaded `needs` for it and all later ones."""
         with self._lock:
             if not self._closed and self._worker.process.returncode is not None:
                 self._worker.close()
@@ -250,7 +258,7 @@ class Forker:
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
             their_orders, orders = _pipe(theirs, ours)
             messages, their_messages = _pipe(ours, theirs)
-            pid = worker.ask({"fork": modules}, [their_orders.fileno(), their_messages.fileno()])
+            pid = worker.ask({"fork": needs}, [their_orders.fileno(), their_messages.fileno()])
             ours.pop_all()
         return Forked(pid, orders, messages, worker)
 
@@ -273,7 +281,7 @@ class Spawner:
         self._spares = deque(Spawned(entry, setup) for _ in range(spares))
         self._closed = False
 
-    def start(self, modules: Sequence[str]) -> Child:
+    def start(self, needs: Needs) -> Child:
         with self._lock:
             if self._closed:
                 raise ProcessLost("the run was stopped")

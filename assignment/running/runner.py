@@ -120,11 +120,11 @@ class Runner:
         return evidence
 
     def _try(self, job: Job | None, limits: Limits) -> Evidence:
-        from assignment.running.preload import modules_for
+        from assignment.running.preload import needs_of
         from assignment.running.supervise import new_order, supervise
 
         with new_order(self._setup, job, limits) as order:
-            child = self._source.start(modules_for(job) if job else ())
+            child = self._source.start(needs_of(job) if job else {})
             with self._lock:
                 self._running.add(child)
                 if self._closed:

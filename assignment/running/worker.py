@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import gc
-import importlib
 import json
 import os
 import signal
@@ -19,10 +18,12 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.running import scratch
-from assignment.running.memory import gather_into_huge_pages
-from assignment.running.processes import PACKET_BYTES, Setup
+from assignment.running.memory import settle
+from assignment.running.processes import PACKET_BYTES, Needs, Setup
 
 PR_SET_PDEATHSIG = 1
+LONG_RUN = 16  # after this many forks, it pays to spend a moment on making the rest cheaper
+REHEARSALS = 3  # Python rewrites a function once it has run often, and each child would do so again
 
 # Called in a child with its scratch folder. The device is started inside the `with` block.
 Confine = Callable[[Path], AbstractContextManager[object]]
@@ -78,6 +79,9 @@ class Server:
 
     def __init__(self, setup: Setup, control: socket.socket) -> None:
         self._setup, self._control = setup, control
+        # A backward pass looks for GPUs, and a driver that was started cannot be forked.
+        self._warm = setup.warm and setup.device == "cpu"
+        self._forks = 0
         self._children: set[int] = set()
         self._cleanup = contextlib.ExitStack()
 
@@ -89,10 +93,7 @@ class Server:
             except UserError as error:
                 self._reply(str(error))
             else:
-                # A backward pass looks for GPUs, and a driver that was started cannot be forked.
-                _import_torch(self._setup.warm and self._setup.device == "cpu")
-                if self._setup.warm:
-                    gather_into_huge_pages()
+                _import_torch(self._warm)
                 self._reply(None)
                 self._answer_requests(confine)
         except ConnectionError:
@@ -111,18 +112,23 @@ class Server:
                 self._children.discard(request["reap"])
                 self._reply(os.waitstatus_to_exitcode(os.waitpid(request["reap"], 0)[1]))
             else:
-                self._preload(request["fork"])
+                self._get_ready(request["fork"])
                 self._reply(self._fork(confine, *descriptors))
 
     def _reply(self, value: object) -> None:
         self._control.send(json.dumps(value).encode())
 
-    def _preload(self, modules: list[str]) -> None:
-        for name in modules:
-            if name not in sys.modules:
-                with contextlib.suppress(Exception):  # the child will meet it, and report it
-                    importlib.import_module(name)
-                gc.freeze()
+    def _get_ready(self, needs: Needs) -> None:
+        from assignment.observing.observe import warm_up
+        from assignment.running.preload import preload
+
+        preload(needs)
+        self._forks += 1
+        if self._warm and self._forks == LONG_RUN:
+            for _ in range(REHEARSALS):
+                warm_up()
+            settle()
+        gc.freeze()
 
     def _fork(self, confine: Confine, orders: int, messages: int) -> int:
         from assignment.running.child import run_forked

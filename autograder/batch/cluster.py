@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import secrets
+import sys
 import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -49,6 +50,8 @@ class Cluster:
         self._files: Any = None
         self.data_folder = new_root()
         try:
+            if not self._client.nthreads():
+                print("Waiting for the cluster's first worker.", file=sys.stderr)
             asked = self._client.submit(_confinement, self._session, pure=False)
             self.confinement: Confinement = asked.result()
         except BaseException as error:
@@ -85,6 +88,8 @@ class Cluster:
 
         work = job and job.model_dump_json(), limits.model_dump_json()
         arguments = self._session, self.confinement, self._files, *work
+        if self._client.status != "running":
+            raise UserError("the Dask scheduler is gone; the same command will carry on")
         self._client.submit(_run, *arguments, pure=False).add_done_callback(arrived)
         return outcome
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import queue
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from autograder.batch.evidence_cache import EvidenceCache
 
 SOLUTION = "/solution"  # no student's id holds a slash
+HELD_BYTES = 2**26  # of students' data files, at any one time
 
 
 @dataclass
@@ -41,6 +42,10 @@ class Attempt:
     running: dict[str, Future[Evidence]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
+
+    @functools.cached_property
+    def size(self) -> int:
+        return sum(len(data) for job in self.jobs.values() for data in job.program.data.values())
 
 
 class Grader:
@@ -116,8 +121,12 @@ class Grader:
         finished: queue.SimpleQueue[int] = queue.SimpleQueue()
         waiting: dict[int, tuple[Submission, Attempt]] = {}
 
-        def conclude(until: int) -> Iterator[StudentResult]:
-            while len(waiting) > until or not finished.empty():
+        def is_crowded() -> bool:
+            size = sum(attempt.size for _, attempt in waiting.values())
+            return len(waiting) > (self._backend.students_at_once if size < HELD_BYTES else 1)
+
+        def conclude(must_wait: Callable[[], object]) -> Iterator[StudentResult]:
+            while not finished.empty() or must_wait():
                 with contextlib.suppress(queue.Empty):
                     number = finished.get(timeout=WAKE_SECONDS)
                     if number in waiting and _is_done(waiting[number][1]):
@@ -129,8 +138,8 @@ class Grader:
             finished.put(number)
             for future in attempt.running.values():
                 future.add_done_callback(lambda _, n=number: finished.put(n))  # type: ignore[misc]
-            yield from conclude(until=self._backend.students_at_once)
-        yield from conclude(until=0)
+            yield from conclude(is_crowded)
+        yield from conclude(lambda: waiting)
 
     @functools.cached_property
     def _cache(self) -> EvidenceCache:

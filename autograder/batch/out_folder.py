@@ -44,6 +44,9 @@ class OutFolder:
 
     @contextlib.contextmanager
     def locked(self, lab: str) -> Iterator[None]:
+        if not self.cache.exists() and not self._has_run():
+            for path in filter(Path.exists, (self.path / name for name in CLASS_FILES)):
+                raise UserError(f"{path} is not ours, and would be overwritten; give another --out")
         self.cache.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.cache / "lock", timeout=0):

@@ -5,20 +5,19 @@ from __future__ import annotations
 import shlex
 from pathlib import Path
 
-from assignment.errors import UserError
 from assignment.text import printable
 from autograder.batch.grade_class import Options, grade_class
 from autograder.batch.summary import Summary
 from autograder.demo.invented_class import DOWNLOAD, FIRST_PARTICIPANT, LAB, RESULTS, write_class
 from autograder.results import student_folder
-from autograder.sandbox.choice import choose_confinement
+from autograder.sandbox.choice import can_confine
 
 
 def tour(folder: Path) -> tuple[Summary, str]:
     write_class(folder)
     download, out = folder / DOWNLOAD, folder / RESULTS
     # The answers are our own, so the demo also runs where the system offers no confinement.
-    summary = grade_class(download, LAB, out, Options(sandbox=_can_confine()))
+    summary = grade_class(download, LAB, out, Options(sandbox=can_confine()))
     feedback = student_folder(out, str(FIRST_PARTICIPANT)) / "feedback.html"
     lines = [
         f"An invented class, as Moodle would hand it over, is in {download}.",
@@ -31,11 +30,3 @@ def tour(folder: Path) -> tuple[Summary, str]:
         f"{shlex.quote(str(out))} --to moodle",
     ]
     return summary, printable("\n".join(lines))
-
-
-def _can_confine() -> bool:
-    try:
-        choose_confinement(sandbox=True)
-    except UserError:
-        return False
-    return True

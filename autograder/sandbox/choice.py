@@ -6,13 +6,16 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from assignment.errors import UserError
 from assignment.running.runner import Runner
-from autograder.results import Confinement
 
-WAY_OUT = "Grade on Linux 5.13 or later, or pass --no-sandbox if you trust this code"
+if TYPE_CHECKING:
+    from autograder.results import Confinement
+
+OR_TRUST = "or pass --no-sandbox if you trust this code"
+WAY_OUT = f"Grade on Linux 5.13 or later, {OR_TRUST}"
 
 
 def choose_confinement(sandbox: bool) -> Confinement:
@@ -25,6 +28,13 @@ def choose_confinement(sandbox: bool) -> Confinement:
     if os.geteuid() == 0:
         return "user"
     raise UserError(f"student code cannot be confined: this kernel offers no Landlock. {WAY_OUT}")
+
+
+def can_confine() -> bool:
+    try:
+        return choose_confinement(sandbox=True) != "none"
+    except UserError:
+        return False
 
 
 def has_landlock() -> bool:

@@ -13,13 +13,13 @@ from assignment.running.processes import PACKAGES, Setup
 from assignment.running.worker import die_with_parent
 from autograder.sandbox import kernel
 from autograder.sandbox.barring import barred
+from autograder.sandbox.choice import OR_TRUST
 from autograder.sandbox.paths import Access
 
 # From the range that systemd keeps for users without an account.
 GROUP, FIRST_USER, USERS = 61184, 61184, 4336
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
 COPIES_IN_A_CHECKOUT = ("tests", "docs", "build", "dist")
-WAY_OUT = "or pass --no-sandbox if you trust this code"
 
 
 @contextlib.contextmanager
@@ -31,7 +31,7 @@ def unprivileged(setup: Setup, access: Access) -> Iterator[Callable[[Path], None
 
         def enter(scratch: Path) -> None:
             _enter_view(view, access, scratch)
-            _become_nobody(scratch, access, [])
+            _become_nobody(scratch, [])
 
         yield enter
         return
@@ -43,7 +43,7 @@ def unprivileged(setup: Setup, access: Access) -> Iterator[Callable[[Path], None
             stack.enter_context(barred(path, GROUP, may_pass=False))
         for path in filter(Path.is_dir, shared):
             stack.enter_context(barred(path, GROUP, may_pass=True))
-        yield lambda scratch: _become_nobody(scratch, access, secrets)
+        yield lambda scratch: _become_nobody(scratch, secrets)
 
 
 def _may_mount() -> bool:
@@ -111,7 +111,7 @@ def _secrets(access: Access, root: Path) -> list[Path]:
     return [part for path in found for part in around_libraries(path)]
 
 
-def _become_nobody(scratch: Path, access: Access, secrets: list[Path]) -> None:
+def _become_nobody(scratch: Path, secrets: list[Path]) -> None:
     user = FIRST_USER + os.getpid() % USERS
     os.chown(scratch, user, GROUP)
     scratch.chmod(0o700)
@@ -122,15 +122,9 @@ def _become_nobody(scratch: Path, access: Access, secrets: list[Path]) -> None:
     # A change of user clears both of these.
     kernel.call("prctl", kernel.PR_SET_DUMPABLE, 1, 0, 0, 0)
     die_with_parent()
-    for path in (*access.needed, scratch):
-        if not os.access(path, os.R_OK | os.X_OK):
-            raise UserError(
-                f"without Landlock, student code runs as an unprivileged user, who cannot read "
-                f"{path}. Put it where every user can, {WAY_OUT}"
-            )
     for path in secrets:
         if os.access(path, os.R_OK) or (path.is_dir() and os.access(path, os.X_OK)):
             raise UserError(
                 f"without Landlock, student code could read {path}. "
-                f"Close it to other users (chmod o-rwx), {WAY_OUT}"
+                f"Close it to other users (chmod o-rwx), {OR_TRUST}"
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
@@ -11,7 +12,8 @@ from assignment.errors import UserError
 from assignment.running import worker
 from assignment.running.processes import Setup
 from autograder.sandbox import kernel
-from autograder.sandbox.paths import access_for
+from autograder.sandbox.choice import OR_TRUST
+from autograder.sandbox.paths import Access, access_for
 
 
 def main() -> NoReturn:
@@ -24,7 +26,8 @@ def sandbox(setup: Setup) -> Iterator[worker.Confine]:
         from autograder.sandbox.syscalls import syscall_filter
 
         filter_syscalls = syscall_filter(gpu=setup.device != "cpu")
-        limiting_files = _limiting_files(setup)
+        access = access_for(setup)
+        limiting_files = _limiting_files(setup, access)
 
     with limiting_files as limit_files:
 
@@ -34,6 +37,7 @@ def sandbox(setup: Setup) -> Iterator[worker.Confine]:
             with _refusing():
                 limit_files(scratch)
                 kernel.drop_privileges()
+            _require_readable(*access.needed, scratch)
             yield
             with _refusing():
                 filter_syscalls()
@@ -41,8 +45,9 @@ def sandbox(setup: Setup) -> Iterator[worker.Confine]:
         yield confine
 
 
-def _limiting_files(setup: Setup) -> contextlib.AbstractContextManager[Callable[[Path], None]]:
-    access = access_for(setup)
+def _limiting_files(
+    setup: Setup, access: Access
+) -> contextlib.AbstractContextManager[Callable[[Path], None]]:
     if setup.sandbox["confinement"] == "landlock":
         from autograder.sandbox.landlocked import landlocked
 
@@ -52,12 +57,22 @@ def _limiting_files(setup: Setup) -> contextlib.AbstractContextManager[Callable[
     return unprivileged(setup, access)
 
 
+def _require_readable(*paths: Path) -> None:
+    """Otherwise an honest import would fail, and cost the student marks."""
+    for path in paths:
+        if not os.access(path, os.R_OK | os.X_OK):
+            raise UserError(
+                f"student code runs without root's privileges, and so cannot read {path}. "
+                f"Put it where every user can, {OR_TRUST}"
+            )
+
+
 @contextlib.contextmanager
 def _refusing() -> Iterator[None]:
     try:
         yield
     except (OSError, RuntimeError) as error:
         raise UserError(
-            f"student code cannot be confined here ({error}). Confinement needs libseccomp and a "
-            "kernel with seccomp; pass --no-sandbox if you trust this code"
+            f"student code cannot be confined here ({error}). Install libseccomp and use a "
+            f"kernel with seccomp, {OR_TRUST}"
         ) from error

@@ -231,6 +231,12 @@ def test_a_bad_call_is_explained_and_changes_nothing(place, unbroken, options, w
     assert same_results(place / "out", unbroken / "out")
 
 
+def test_a_tas_own_table_is_not_overwritten(place):
+    (place / "grades.csv").write_text("the TA's own")
+    with pytest.raises(UserError, match="would be overwritten"):
+        grade_class(place / "class", place / "lab", place)
+
+
 def test_a_terminal_gets_a_bar(place):
     import pty
 

@@ -38,7 +38,7 @@ STOPS = {
     "loop in C": ("sum(range(10**14))", QUICK, "call_time", "in one call", 0),
     "sleep": ("x = x + 0\ntime.sleep(3600)", QUICK, "wall_time", "slept or waited", 1),
     "naps": ("while True: time.sleep(0.01)", QUICK, "wall_time", "slept or waited", 0),
-    "stopped": ("os.kill(os.getpid(), 19)", QUICK, "wall_time", "slept or waited", None),
+    "stopped": ("os.kill(os.getpid(), 19)", QUICK, "wall_time", "slept or waited", 0),
     "slow in all": (
         "for _ in range(3_000_000): pass",
         Limits(cpu_seconds=0.1),
