@@ -44,6 +44,8 @@ def load(program: Program) -> object:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(base64.b64decode(content))
+    for block in program.code():  # an earlier load may have left other lines under this name
+        linecache.cache.pop(_filename(block.at), None)
     key = next(iter(program.modules))
     arguments, sys.argv = sys.argv, [program.modules[key].path]  # argparse gets its defaults
     try:

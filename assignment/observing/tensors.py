@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, UntypedStorage
 from torch.nn.parameter import is_lazy
 
+NO_STORAGE = UntypedStorage(0)
+
 
 def tensors_in(value: object) -> Iterator[Tensor]:
     if isinstance(value, Tensor):
@@ -18,9 +20,12 @@ def tensors_in(value: object) -> Iterator[Tensor]:
             yield from tensors_in(item)
 
 
-def storage_of(tensor: Tensor) -> UntypedStorage | Tensor:
-    """What a tensor shares with its views. A sparse tensor has no storage and stands for itself."""
-    return tensor.untyped_storage() if tensor.layout is torch.strided else tensor
+def storage_of(tensor: Tensor) -> UntypedStorage:
+    """What a tensor shares with its views. Sparse and `vmap` tensors all give `NO_STORAGE`."""
+    try:
+        return tensor.untyped_storage()
+    except RuntimeError:
+        return NO_STORAGE
 
 
 def agree(first: Tensor, second: Tensor, tolerance: float) -> bool:

@@ -100,6 +100,44 @@ DESIGNS = {
         extra="self.n = nn.GroupNorm(2, 4)",
         more_weights=8,
     ),
+    "batch norm by hand": conv(
+        """
+        h = F.max_pool2d(h, 2)
+        mean, var = self.mean, self.var
+        if self.training:
+            var, mean = torch.var_mean(h, (0, 2, 3), keepdim=True)
+            self.mean.lerp_(mean.detach(), 0.1)
+            self.var = 0.9 * self.var + 0.1 * var.detach()
+        h = (h - mean) / (var + 1e-5).sqrt() * self.gain
+        """,
+        HALF,
+        extra='self.register_buffer("mean", torch.zeros(1, 4, 1, 1))\n'
+        'self.register_buffer("var", torch.ones(1, 4, 1, 1))\n'
+        "self.gain = nn.Parameter(torch.ones(4, 1, 1))",
+        more_weights=4,
+    ),
+    "spectral norm": conv(POOL, HALF, extra="nn.utils.parametrizations.spectral_norm(self.c)"),
+    "branches joined": conv("h = torch.cat([F.max_pool2d(h, 2), F.avg_pool2d(h, 2)], 1)", 2 * HALF),
+    "padded by reflection": conv(POOL + '\nh = F.pad(h, (1, 1, 1, 1), "reflect")', 4 * 256),
+    "recurrent head": conv(
+        "h = self.r(F.max_pool2d(h, 4).flatten(2))[0]",
+        4 * 8,
+        extra="self.r = nn.LSTM(49, 8, batch_first=True)",
+        more_weights=32 * (49 + 8 + 2),
+    ),
+    "attention": conv(
+        "h = F.max_pool2d(h, 4)\nh = h + F.scaled_dot_product_attention(h, h, h)  # <-",
+        4 * 49,
+        "logits",
+    ),
+    "layer norm after the last": design(
+        TEN_MAPS, TO_TEN_MAPS + "return F.layer_norm(z.mean((2, 3)), (10,))", TEN_MAPS_COUNT
+    ),
+    "maxima after the last": design(
+        TEN_MAPS,
+        TO_TEN_MAPS + "return torch.maximum(z[..., ::2], z[..., 1::2]).mean((2, 3))",
+        TEN_MAPS_COUNT,
+    ),
     "lazy layers": design(
         "self.net = nn.Sequential(\n"
         "    nn.LazyConv2d(4, 3, 2), nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(10)\n)",

@@ -58,6 +58,17 @@ AFFINE_MAPS = {
     ),
     "image cut up and joined": linear("return self.fc(torch.cat(x.chunk(2, 3), 2).flatten(1))"),
     "image in patches": linear("return self.fc(F.unfold(x, 7, stride=7).flatten(1))"),
+    "mapped over samples": linear("return torch.vmap(lambda image: self.fc(image.flatten()))(x)"),
+    "sparse input": linear(
+        "return torch.sparse.mm(x.flatten(1).to_sparse(), self.w.T) + self.b", init=RAW
+    ),
+    "maximum of one channel": linear("return self.fc(x.amax(1).flatten(1))"),
+    "weights squashed": linear("return x.flatten(1) @ self.w.tanh().T + self.b", init=RAW),
+    "written into out": linear(
+        "y = torch.empty_like(x)\ntorch.sub(x, 0.5, out=y)\nreturn self.fc(y.flatten(1))"
+    ),
+    "reshaped in place": linear("x = x.clone().squeeze_(1)\n" + PLAIN),
+    "called directly": edited(GOOD, "def forward", "def __call__"),
     "layer used twice": linear(
         "return (self.fc(x.flatten(1)) + self.fc(x.flip(3).flatten(1))) / 2"
     ),
@@ -144,6 +155,16 @@ NONLINEARITIES = {
     "tanh by hand": mlp("h = (h.exp() - (-h).exp()) / (h.exp() + (-h).exp())"),
     "softplus by hand": mlp("h = torch.log(1 + torch.exp(h))"),
     "softplus by logsumexp": mlp("h = torch.stack([h, torch.zeros_like(h)]).logsumexp(0)"),
+    "log-sigmoid": mlp("h = F.logsigmoid(h)"),
+    "sorted": two("h = h.sort(1).values  # <-", "layers"),
+    "shrunk": two("h = F.hardshrink(h, 1e-3)  # <-", "layers"),
+    "narrow dead zone": two("h = h * (h.abs() > 1e-6)  # <-", "layers"),
+    "narrow clip from below": two("h = F.threshold(h, -40.0, -40.0)  # <-", "layers"),
+    "scripted": mlp(
+        "h = swish(h)", before="@torch.jit.script\ndef swish(h):\n    return h * h.sigmoid()"
+    ),
+    "chosen by python": two("h = torch.stack([r if r.sum() > 0 else -r for r in h])", "layers"),
+    "element by element": mlp("h = torch.stack([column.relu() for column in h.T], 1)"),
     "random slope": mlp("h = self.r(h)", extra="self.r = nn.RReLU()"),
     "binarised input": linear("x = (x > 0.5).to(x.dtype)  # <-\n" + PLAIN, "layers"),
     "clipped input": linear("x = x.clamp(0, 1)  # <-\n" + PLAIN, "layers"),
@@ -238,6 +259,15 @@ SHAPES = {
     "scaled by the batch size": linear(SCORES + "return z / len(x)", "shape"),
     "batch of one written in": linear("return self.fc(x.view(1, 784))  # <-", "shape"),
     "batch of 32 written in": linear("return self.fc(x.reshape(32, 784))  # <-", "shape"),
+    "at most 64 samples": linear("return self.fc(x[:64].flatten(1))", "shape"),
+    "first sample repeated": linear(
+        "return self.fc(x[0].flatten()).expand(len(x), 10)", "shape overfit"
+    ),
+    "running mean in eval": linear(
+        "self.mean = 0.9 * self.mean + 0.1 * x.mean().item()\nx = x - self.mean\n" + PLAIN,
+        "logits",
+        init="self.fc = nn.Linear(784, 10)\nself.mean = 0.0",
+    ),
     "squeezed input": linear("return self.fc(x.squeeze().flatten(1))", "shape"),
     "labels in eval": linear(SCORES + "return z if self.training else z.argmax(1)", "shape"),
     "labels": linear(SCORES + "return z.argmax(1)  # <-", OUTPUT_CHECKS, mistake="returns labels"),
@@ -380,6 +410,7 @@ PARAMETERS = {
         "@classmethod\n    def parameter_count(cls)",
     ),
     "count from a tensor": linear(PLAIN, "derivation", count="torch.empty(785, 10).numel()  # <-"),
+    "count without gradients": edited(GOOD, "@staticmethod", "@staticmethod\n    @torch.no_grad()"),
     "count as text": linear(PLAIN, "derivation", count='"7850"  # <-'),
     "count looked up": linear(
         PLAIN,
@@ -448,6 +479,15 @@ DEVICES = {
     "input follows the weights": linear("x = x.to(self.fc.weight.device)\n" + PLAIN),
     "attribute moved each call": mlp(
         "h = h.relu() * self.k.to(h.device)", extra="self.k = torch.ones(1)"
+    ),
+    "legacy constructor": mlp("h = h.relu() * torch.Tensor([2.0])  # <-", "device"),
+    "numpy constant follows": mlp("h = h.relu() * torch.from_numpy(np.ones(1)).to(h)"),
+    "numpy constant stays": mlp("h = h.relu() * torch.from_numpy(np.ones(1, 'f'))  # <-", "device"),
+    "moves its own attribute": edited(
+        mlp("h = h.relu() * self.k", extra="self.k = torch.ones(1)"),
+        "    def forward",
+        "    def _apply(self, fn):\n        self.k = fn(self.k)\n"
+        "        return super()._apply(fn)\n\n    def forward",
     ),
     "index on the cpu": mlp("h = h.relu()[:, torch.arange(h.size(1))]"),
     "logged on the cpu": mlp("self.seen = h.detach().cpu().numpy().mean()\nh = h.relu()"),

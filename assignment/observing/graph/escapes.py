@@ -14,7 +14,7 @@ from assignment.observing.tensors import agree
 TOLERANCE = 1e-4  # these runs are in the model's own precision
 
 
-def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph | None], other: Tensor) -> bool:
+def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor) -> bool:
     """Run on two more inputs: a constant that changes with the input is not a constant.
 
     Returns whether the model as a whole bends between the three inputs.
@@ -22,19 +22,21 @@ def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph | None], other: 
     graph.escapes = [escape for escape in graph.escapes if escape[1].live]
     if not graph.output or (graph.output.live and not graph.escapes):
         return False
-    far, halfway = record(other), record((graph.nodes[0].value + other) / 2)
-    if not (far and far.output and halfway and halfway.output):
+    given = graph.nodes[0].value
+    far, halfway, again = record(other), record((given + other) / 2), record(given)
+    if not (far.output and halfway.output and again.output):
         return False
+    steady = agree(graph.output.value, again.output.value, 0)  # drift would look like a bend
     runs = [graph.nodes, far.nodes, halfway.nodes]
     if all([n.name for n in nodes] == [n.name for n in graph.nodes] for nodes in runs):
         for index, (node, *twins) in enumerate(zip(*runs, strict=True)):
             if node.on_path and index:
-                _reconnect(graph, index, node, twins)
+                _reconnect(graph, index, node, twins, steady)
         graph.connect()
-    return _bends([graph.output.value, far.output.value, halfway.output.value])
+    return steady and _bends([graph.output.value, far.output.value, halfway.output.value])
 
 
-def _reconnect(graph: Graph, index: int, node: Node, twins: list[Node]) -> None:
+def _reconnect(graph: Graph, index: int, node: Node, twins: list[Node], steady: bool) -> None:
     if node.leaf is not None:
         same = node.leaf is twins[0].leaf or agree(node.value, twins[0].value, 0)
     else:
@@ -49,7 +51,7 @@ def _reconnect(graph: Graph, index: int, node: Node, twins: list[Node]) -> None:
         node.inputs.append(source)
         node.call = node.call or next((user.call for user in node.users[::-1]), None)
     values = [node.value, *(twin.value for twin in twins)]
-    if _bends(values) and not _is_rescaled(source.value, node.value):
+    if steady and _bends(values) and not _is_rescaled(source.value, node.value):
         node.kinds |= {Kind.NONLINEARITY, _kind_of(node)}
         if source.value.numel() == node.value.numel():
             node.beneath = source

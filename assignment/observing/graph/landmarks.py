@@ -25,6 +25,9 @@ def mark_landmark(node: Node) -> None:
         node.kinds.add(Kind.NORMALISATION)
         if "batch_norm" not in name or node.argument("training"):
             node.kinds.add(Kind.NONLINEARITY)
+    elif "attention" in name:
+        node.kinds |= {Kind.SOFTMAX, Kind.NONLINEARITY}
+        node.function = "softmax"
     elif name.startswith(("upsample", "grid_sampler")):
         if node.value.numel() < node.inputs[0].value.numel():
             node.kinds.add(Kind.DOWNSAMPLING)
@@ -53,7 +56,7 @@ def _mixes(matrix: Tensor) -> bool:
     if matrix.dim() < 2:
         return False
     nonzero = matrix != 0
-    return bool(nonzero.sum(-1).max() > 1 and nonzero.sum(-2).max() > 1)
+    return bool(nonzero.sum(-1).max() != 1 and nonzero.sum(-2).max() != 1)
 
 
 def _mark_convolution(node: Node) -> None:

@@ -8,6 +8,7 @@ from assignment.observing.graph.nodes import Node, ancestors
 from assignment.observing.graph.probes import Probe
 
 LANDMARKS = {Kind.AFFINE, Kind.CONVOLUTION, Kind.POOLING, Kind.NORMALISATION, Kind.DROPOUT}
+LANDMARKS |= {Kind.SOFTMAX}  # of a fused attention; others are found below
 CHOOSING = operators.REDUCTIONS | {"maximum", "minimum", "topk", "kthvalue"}
 STATISTICS = operators.REDUCTIONS | {"var_mean", "std_mean", "aminmax"}
 

@@ -36,6 +36,7 @@ PRODUCTS = {
     "dot": ("self", "tensor"),
     "vdot": ("self", "other"),
     "addmm": ("mat1", "mat2"),
+    "sparse_addmm": ("mat1", "mat2"),
     "addmv": ("mat", "vec"),
     "addbmm": ("batch1", "batch2"),
     "baddbmm": ("batch1", "batch2"),

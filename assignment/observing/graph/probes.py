@@ -12,8 +12,8 @@ from torch.nn.functional import elu, gelu, leaky_relu, silu, softplus
 from assignment.observing.graph.nodes import Node, replay
 from assignment.observing.tensors import agree
 
-# Each scale with its tolerance. Unit inputs show the slightest bend; huge ones show any clip.
-SCALES = ((1.0, 1e-9), (1e3, 1e-2), (1e30, 1e-2))
+# Each scale with its tolerance. Unit inputs show the slightest bend, and the others any clip.
+SCALES = ((1.0, 1e-9), (1e3, 1e-2), (1e30, 1e-2), (1e-3, 1e-2), (1e-6, 1e-2))
 CATALOGUE: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
     "tanh": torch.tanh,
@@ -72,7 +72,7 @@ class Probe:
             except (RuntimeError, IndexError):
                 return False
             for node in self.exits:
-                one, other, middle = (values[node].double() for values in runs)
+                one, other, middle = (values[node].to_dense().double() for values in runs)
                 finite = (one + other + middle).isfinite()
                 if scale == 1 and not finite.all():
                     return False

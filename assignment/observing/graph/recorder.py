@@ -88,7 +88,7 @@ class Recorder(DispatchMode):
         is_parameter = isinstance(tensor, nn.Parameter)
         if id(tensor) in self._known:
             _, node, seen = self._known[id(tensor)]
-        elif not is_parameter and _window(tensor) in memory.by_window:
+        elif not is_parameter and not tensor.is_sparse and _window(tensor) in memory.by_window:
             node, seen = memory.by_window[_window(tensor)]
         else:
             return self._add(Node("constant", tensor.detach(), leaf=tensor), tensor)

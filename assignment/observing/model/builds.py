@@ -13,9 +13,16 @@ from assignment.observing.model.returns import Follower
 from assignment.observing.model.subject import Arguments, Instance, Subject
 
 MODES: tuple[Mode, ...] = ("eval", "train")
-BATCH_SIZES = (3, 1, 2, 13)
+CALLS: tuple[tuple[Mode, int], ...] = (
+    ("eval", 3),
+    ("train", 3),
+    ("eval", 1),
+    ("train", 2),
+    ("eval", 67),
+)
 # A model with its batch size written in fails `shape`. The other checks run it at that size.
 WRITTEN_IN = (64, 32, 128, 16, 100, 8, 4, 256)
+PUBLIC_SIZES = {size for _, size in CALLS}.union(WRITTEN_IN)
 
 
 @dataclass
@@ -64,25 +71,20 @@ def _thorough(
     instance, crash = subject.build(arguments)
     if crash:
         return Trial(Build(arguments=values, accepted=accepted, crash=crash))
-    outputs = [
-        _output(subject, instance, mode, size)
-        for size in dict.fromkeys(BATCH_SIZES + subject.plan.batch_sizes)
-        for mode in MODES
-        if size > 1 or mode == "eval"
-    ]
+    calls = dict.fromkeys([*CALLS, *(("eval", size) for size in subject.plan.batch_sizes)])
+    outputs = [_output(subject, instance, mode, size) for mode, size in calls]
     for size in WRITTEN_IN:
-        if any(output.fits and output.batch in BATCH_SIZES + WRITTEN_IN for output in outputs):
+        if any(output.fits and output.batch in PUBLIC_SIZES for output in outputs):
             break
         outputs += [_output(subject, instance, mode, size) for mode in MODES]
 
     # The public sizes alone choose, so that the hidden grader agrees with the local checks.
-    working = [out for out in outputs if out.fits and out.batch in BATCH_SIZES + WRITTEN_IN]
+    working = [out for out in outputs if out.fits and out.batch in PUBLIC_SIZES]
     specimen = None
     if working:
         size = working[0].batch
-        modes = [output.mode for output in working if output.batch == size]
-        if size == 1 and _output(subject, instance, "train", 1).fits:
-            modes.append("train")
+        tried = {output.mode: output for output in outputs if output.batch == size}
+        modes = [m for m in MODES if (tried.get(m) or _output(subject, instance, m, size)).fits]
         any_batch = all(o.fits for o in outputs if o.mode == modes[-1] and o.batch > 1)
         specimen = Specimen(instance, arguments, size, tuple(modes), any_batch)
     return Trial(_build(subject, instance, values, outputs, accepted), instance, specimen)

@@ -17,6 +17,7 @@ from assignment.observing.watcher import Call
 # Far more than arithmetic needs. Past it, the other checks still get their turn.
 MAX_LINES = 1_000_000
 MAX_COUNT = 10**18
+TENSOR_FREE = ("set_grad_enabled", "device")
 
 
 def observe_derivation(subject: Subject) -> Derivation:
@@ -48,7 +49,8 @@ def _call(
     built: list[Symptom] = []
 
     def note(call: Call | None = None) -> None:
-        built.append(Symptom(at=follower.at, operation=call.name if call else None))
+        if not call or call.name not in TENSOR_FREE:
+            built.append(Symptom(at=follower.at, operation=call.name if call else None))
 
     def count() -> object:
         with follower:

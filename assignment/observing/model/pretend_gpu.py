@@ -11,7 +11,7 @@ from torch import Tensor
 
 from assignment.evidence.model import DeviceFault
 from assignment.observing.placement import Request
-from assignment.observing.tensors import storage_of, tensors_in
+from assignment.observing.tensors import NO_STORAGE, storage_of, tensors_in
 from assignment.observing.watcher import Call, Watcher
 from assignment.records import Location
 
@@ -38,14 +38,15 @@ class PretendGpu(Watcher):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
-        self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary()
+        self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
 
     def tag(self, tensor: Tensor) -> Tag:
         storage = storage_of(tensor)
         if storage not in self._tags:
-            # Autograd makes gradients out of our sight, on the device of their tensors.
+            # Autograd and TorchScript work out of our sight, on the device of their inputs.
             made = self.earlier.history(tensor).made
-            self._tags[storage] = Tag(self.in_backward and not made, made or self.site())
+            computed = not made and (self.in_backward or tensor.grad_fn is not None)
+            self._tags[storage] = Tag(computed, made or self.site())
         return self._tags[storage]
 
     def blame(self, tensor: Tensor, target: str, call: Call | None = None) -> DeviceFault:
