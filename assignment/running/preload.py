@@ -9,10 +9,9 @@ import re
 from assignment.job import Job
 from assignment.running.processes import Needs
 
-OPTIMISERS = "torch._dynamo"  # the first optimiser that is made imports it
 # The worker imports nothing but these, whatever a student's code says.
 SLOW_IMPORTS = {
-    OPTIMISERS: re.compile(r"\boptim\.|\btorch\.compile\b"),
+    "torch._dynamo": re.compile(r"\boptim\.|\btorch\.compile\b"),  # an optimiser imports it
     "torchvision": re.compile(r"\btorchvision\b"),
     "matplotlib.pyplot": re.compile(r"\bmatplotlib\b"),
 }
@@ -24,8 +23,6 @@ def needs_of(job: Job) -> Needs:
         return Needs()  # an import may start the GPU's driver, which cannot be forked
     text = "\n".join(block.source for block in job.program.code())
     needs = Needs(modules=[name for name, mention in SLOW_IMPORTS.items() if mention.search(text)])
-    if job.task.kind == "training_loop":
-        needs["modules"].append(OPTIMISERS)
     if job.task.kind == "model":
         needs["samples"] = job.task.input_shape, job.task.outputs, job.plan.seed
     return needs
@@ -33,6 +30,11 @@ def needs_of(job: Job) -> Needs:
 
 def preload(needs: Needs) -> None:
     """In the worker. What fails here fails again in the child, which reports it."""
-    for name in needs.get("modules", ()):
-        with contextlib.suppress(Exception):
+    from assignment.observing.model.subject import samples_for
+
+    with contextlib.suppress(Exception):
+        if "samples" in needs:
+            shape, classes, seed = needs["samples"]
+            samples_for(tuple(shape), classes, seed)
+        for name in needs.get("modules", ()):
             importlib.import_module(name)

@@ -20,7 +20,8 @@ SYSTEM_FACTS = (
     *("/dev/random", "/dev/urandom", "/dev/zero"),
 )
 GPU_FACTS = (
-    *("/proc/driver/nvidia", "/proc/devices", "/proc/modules", "/proc/sys/vm/mmap_min_addr"),
+    *("/proc/driver/nvidia", "/proc/driver/nvidia-uvm", "/sys/class", "/dev/nvidia-caps"),
+    *("/proc/devices", "/proc/modules", "/proc/sys/vm/mmap_min_addr"),
     *("/sys/bus/pci", "/sys/devices", "/sys/module", "/usr/local/cuda", "/usr/local/nvidia"),
 )
 GPU_DEVICES = ("nvidia*", "dxg")
