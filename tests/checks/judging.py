@@ -14,14 +14,18 @@ from assignment.observing.observe import observe
 CASES = Path(__file__).parents[1] / "cases" / "mnist"
 
 
-def judged(source, name, task, plan=None):
+def observed(source, name, task, plan=None):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "models.py").write_text(source, encoding="utf-8")
         program = find_answers(Path(folder), [name]).programs[name]
     job, evidence = Job(task=task, program=program, plan=plan or Plan()), Evidence()
     for section in () if program.problem else observe(job, lambda: None):
         evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
-    return judge(job, evidence)
+    return job, evidence
+
+
+def judged(source, name, task, plan=None):
+    return judge(*observed(source, name, task, plan))
 
 
 def not_passed(result):

@@ -15,7 +15,9 @@ from assignment.result import Finding
 
 def findings(case: ModelCase) -> Iterator[Finding]:
     derivation = seen(case.evidence.derivation)
-    if not derivation.defined or not derivation.calls:
+    asked = case.task.variants(case.plan.arguments)
+    calls = [call for call in derivation.calls if call.arguments in asked]
+    if not derivation.defined or not calls:
         yield Finding.of(
             "no parameter_count",
             case.definition,
@@ -23,7 +25,7 @@ def findings(case: ModelCase) -> Iterator[Finding]:
             found="the class has none",
             hint="check its name and indentation against the stub",
         )
-    for call in derivation.calls:
+    for call in calls:
         if finding := _finding(case, derivation, call):
             yield finding
             return
@@ -57,7 +59,7 @@ def _finding(case: ModelCase, derivation: Derivation, call: CountCall) -> Findin
         "wrong formula",
         at,
         expected=f"the number of trainable parameters of {whose}",
-        found=f"{call.value:,}{with_arguments(call.arguments)}, which is not it",
+        found=f"{call.value:,}{with_arguments(call.arguments)}, which is not that number",
         hint="go layer by layer: what does each weight connect, and what else does a layer learn?",
     )
 

@@ -23,7 +23,7 @@ def _finding(case: ModelCase, fault: DeviceFault) -> Finding:
     of_dtype = fault.target == "float64"
     what = "dtype" if of_dtype else "device"
     move = "model.double()" if of_dtype else "model.to(device)"
-    expected = f"after `{move}`, the model works in that {what} and its output keeps it"
+    expected = f"after `{move}`, the model runs and its output keeps that {what}"
     at, call = fault.at or case.method("forward"), f"`{fault.operation}`"
     if fault.crash:
         return crash_finding(fault.crash, expected, at)

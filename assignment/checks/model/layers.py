@@ -50,7 +50,7 @@ def _forbidden(case: ModelCase, trace: Trace) -> Iterator[Finding]:
                 f"forbidden {NOUNS[kind]}",
                 operation.at or case.method("forward"),
                 expected=f"no {NOUNS[kind]} between input and output",
-                found=f"{named(operation)} is one",
+                found=f"the data passes through {named(operation)}".removesuffix(","),
                 hint="the task is about what a model can do without it; reread the contract",
             )
 

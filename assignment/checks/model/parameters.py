@@ -76,7 +76,8 @@ def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
 
 def _count(case: ModelCase, structure: Structure) -> Iterator[Finding]:
     task = case.task
-    builds = [build for build in structure.builds if build.arguments or not task.arguments]
+    asked = task.variants(case.plan.arguments)
+    builds = [build for build in structure.builds if build.arguments in asked]
     if any(build.crash or not any(out.fits for out in build.outputs) for build in builds):
         yield _ignored_arguments(case, "the model runs at some values and not at others")
         return
@@ -132,7 +133,7 @@ def _wrong_count(case: ModelCase, structure: Structure, build: Build, *, too_man
         mistake,
         made or (culprit.at if culprit else None) or case.method("__init__"),
         expected="the parameters of the layers that the contract describes, and no others",
-        found=f"{build.trainable:,} trainable parameters{with_arguments(build.arguments)}, "
+        found=f"{build.trainable or 0:,} trainable parameters{with_arguments(build.arguments)}, "
         f"which is too {'many' if too_many else 'few'}",
         hint=hint,
     )

@@ -17,7 +17,7 @@ tasks:
     title: Two affine maps
     input_shape: [1, 28, 28]
     outputs: 10
-    arguments: {hidden_dim: [48, 16, 75]}
+    arguments: {hidden_dim: [128, 16, 75]}
     layers:
       require: {affine: {min: 2, max: 2}}
       forbid: [convolution, normalisation, nonlinearity]
@@ -27,7 +27,7 @@ tasks:
     title: A hidden nonlinearity
     input_shape: [1, 28, 28]
     outputs: 10
-    arguments: {hidden_dim: [48, 16, 75]}
+    arguments: {hidden_dim: [128, 16, 75]}
     layers:
       order: [affine, nonlinearity, affine]
       forbid: [convolution]

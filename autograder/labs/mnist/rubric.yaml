@@ -8,4 +8,4 @@ points:
 hidden:
   seed: 4211
   batch_sizes: [10]
-  arguments: {hidden_dim: [130]}
+  arguments: {hidden_dim: [37]}
