@@ -63,7 +63,7 @@ def test_local_checks_give_the_same_verdicts(folders, graded):
         seen = runner.run(jobs)
     for case, job, evidence in zip(NOT_MODELS, jobs, seen, strict=True):
         result = judge(job, evidence, public_reference(lab_folder(case.lab), case.task, job.task))
-        assert failed(result) == failed(graded[case]), case
+        assert failed(result) == failed(graded[case]), (str(case), findings(result))
 
 
 @pytest.mark.parametrize(("lab", "task"), TASKS)
