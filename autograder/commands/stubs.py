@@ -5,12 +5,16 @@ from autograder.commands._publishing import LabArgument
 
 def command(lab: LabArgument) -> None:
     """Write a lab's models.py, and its examples' expected results, from its solution."""
+    from assignment.evidence.expected import FILE_NAME
     from assignment.files import write_atomically
     from assignment.text import printable
-    from autograder.publishing.public_lab import generated_files
+    from autograder.authoring.expected import expected_json
+    from autograder.publishing.stubs import stubs_of
     from autograder.staff_lab import read_staff_lab
 
     staff = read_staff_lab(lab)
-    for name, text in generated_files(staff).items():
-        write_atomically(staff.folder / name, text)
-        print(printable(f"Wrote {staff.folder / name}"))
+    files = {"models.py": stubs_of(staff.solution), FILE_NAME: expected_json(staff)}
+    for name, text in files.items():
+        if text is not None:
+            write_atomically(staff.folder / name, text)
+            print(printable(f"Wrote {staff.folder / name}"))

@@ -1,4 +1,4 @@
-"""The parts of a lab that students may see, made fresh from the staff's files."""
+"""The parts of a lab that students may see."""
 
 from __future__ import annotations
 
@@ -7,9 +7,7 @@ from pathlib import Path
 
 from assignment.contracts.lab import Lab
 from assignment.errors import UserError
-from assignment.evidence.expected import FILE_NAME
-from assignment.workspace.starting import handout_pictures
-from autograder.authoring.expected import expected_json
+from assignment.workspace.starting import CONTRACTS, handout_pictures
 from autograder.publishing.archives import Files
 from autograder.publishing.stubs import read_text, stubs_of
 from autograder.staff_lab import StaffLab
@@ -29,20 +27,13 @@ class PublicLab:
 def public_lab(staff: StaffLab) -> PublicLab:
     """Files are chosen by name, so nothing else in the staff's folder can go out with them."""
     handout = read_text(staff.folder / "handout.md")
-    generated = generated_files(staff)
-    files = {
-        "__init__.py": b"",
-        "lab.yaml": (staff.folder / "lab.yaml").read_bytes(),
-        "handout.md": handout.encode(),
-    } | {name: text.encode() for name, text in generated.items()}
+    stubs = stubs_of(staff.solution)
     pictures = _pictures(handout, staff.folder)
-    return PublicLab(staff.lab, handout, generated["models.py"], pictures | files, pictures)
-
-
-def generated_files(staff: StaffLab) -> dict[str, str]:
-    """The public files that follow from the solution."""
-    files = {"models.py": stubs_of(staff.solution), FILE_NAME: expected_json(staff)}
-    return {name: text for name, text in files.items() if text is not None}
+    files = {"__init__.py": b"", "handout.md": handout.encode(), "models.py": stubs.encode()}
+    for name in CONTRACTS:
+        if (staff.folder / name).exists():
+            files[name] = (staff.folder / name).read_bytes()
+    return PublicLab(staff.lab, handout, stubs, pictures | files, pictures)
 
 
 def _pictures(handout: str, folder: Path) -> Files:

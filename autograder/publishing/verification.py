@@ -7,23 +7,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from assignment.errors import UserError
+from assignment.files import write_atomically
 from autograder.batch.grader import Grader
 from autograder.publishing.public_lab import PublicLab
+from autograder.publishing.stubs import read_text
 from autograder.results import StudentResult
-from autograder.sandbox.choice import choose_confinement
+from autograder.sandbox.choice import can_confine
 from autograder.staff_lab import StaffLab
 
 
 def verify_scores(staff: StaffLab, public: PublicLab, data: Path | None) -> list[str]:
     """Grade both as the class will be graded. Return what to tell staff, or raise."""
+    # This is the staff's own code, so a system that cannot confine it will do.
     with (
         TemporaryDirectory() as scratch,
-        Grader(staff, data=data, measure=data is not None, sandbox=_can_confine()) as grader,
+        Grader(staff, data=data, measure=data is not None, sandbox=can_confine()) as grader,
     ):
-        stubs_file = Path(scratch, "models.py")
-        stubs_file.write_text(public.stubs, encoding="utf-8")
-        solution = grader.grade_path(staff.solution, "solution")
-        stubs = grader.grade_path(stubs_file, "stubs")
+        # Each stands alone, as it will in a release: no file beside the solution goes with it.
+        for name, source in {"solution": read_text(staff.solution), "stubs": public.stubs}.items():
+            write_atomically(Path(scratch, name, "models.py"), source)
+        solution = grader.grade_path(Path(scratch, "solution"), "solution")
+        stubs = grader.grade_path(Path(scratch, "stubs"), "stubs")
     if faults := [*_lost_by(solution), *_earned_by(stubs)]:
         listing = "".join(f"\n  {fault}" for fault in faults)
         raise UserError(f"the {staff.lab.name} lab fails verification:{listing}")
@@ -35,19 +39,10 @@ def verify_scores(staff: StaffLab, public: PublicLab, data: Path | None) -> list
     return report
 
 
-def _can_confine() -> bool:
-    """This is the staff's own code, so a Mac or Windows, which cannot confine it, will do."""
-    try:
-        choose_confinement(sandbox=True)
-    except UserError:
-        return False
-    return True
-
-
 def _lost_by(solution: StudentResult) -> Iterator[str]:
     for task_name, task in solution.tasks.items():
         for name, check in task.checks.items():
-            if check.status in ("failed", "error") or check.findings:
+            if check.status != "skipped" and check.credit < 1:
                 reasons = "; ".join(
                     f"{each.at or task.definition or task_name}: expected {each.expected}, "
                     f"found {each.found}"

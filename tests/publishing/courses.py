@@ -3,11 +3,9 @@
 import contextlib
 import csv
 import io
-import os
 import shutil
 import sys
 import warnings
-from pathlib import Path
 
 import nbformat
 from jupyter_core.application import NoStart
@@ -20,13 +18,6 @@ from sqlalchemy.exc import SAWarning
 from tests.publishing.invented_lab import answer
 
 ON_TIME = "2027-03-01 09:00:00.000000 UTC"
-
-
-def isolate(patch, folder):
-    """None of the user's own Jupyter settings, kernels or caches."""
-    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
-        patch.setenv(name, str(folder / name.lower()))
-    patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
 def nbgrader(folder, *arguments):

@@ -17,13 +17,13 @@ from autograder.publishing.course import release
 from autograder.publishing.course.grade import grade_course
 from autograder.publishing.course.pinned import holds_lab
 from tests.publishing.courses import (
+    cell,
     collected,
     configure,
     editing,
     exported,
     fill_in,
     gradebook,
-    isolate,
     nbgrader,
     scores,
     snapshot,
@@ -55,25 +55,23 @@ def graded_course(tmp_path_factory):
     """A course with its own settings and assignment, to which our lab was added and graded."""
     root = tmp_path_factory.mktemp("existing")
     course = root / "course"
-    with pytest.MonkeyPatch.context() as patch:
-        isolate(patch, root)
-        (course / "master" / "sums").mkdir(parents=True)
-        (course / "nbgrader_config.py").write_text(SETTINGS)
-        nbformat.write(new_notebook(cells=[new_code_cell("# Vision")]), course / "header.ipynb")
-        flags = {"grade": True, "solution": False, "locked": True, "task": False}
-        test = {"nbgrader": {"schema_version": 3, "grade_id": "t", "points": 2, **flags}}
-        sums = new_notebook(cells=[new_code_cell("1 + 0.5", metadata=test)], metadata=KERNEL)
-        nbformat.write(sums, course / "master" / "sums" / "sums.ipynb")
-        succeed(course, "generate_assignment", "sums")
-        shutil.copytree(course, root / "before")
+    (course / "master" / "sums").mkdir(parents=True)
+    (course / "nbgrader_config.py").write_text(SETTINGS)
+    nbformat.write(new_notebook(cells=[new_code_cell("# Vision")]), course / "header.ipynb")
+    flags = {"grade": True, "solution": False, "locked": True, "task": False}
+    test = {"nbgrader": {"schema_version": 3, "grade_id": "t", "points": 2, **flags}}
+    sums = new_notebook(cells=[new_code_cell("1 + 0.5", metadata=test)], metadata=KERNEL)
+    nbformat.write(sums, course / "master" / "sums" / "sums.ipynb")
+    succeed(course, "generate_assignment", "sums")
+    shutil.copytree(course, root / "before")
 
-        release_unverified(write_lab(root / "lab"), "nbgrader", course)
-        succeed(course, "db", "assignment", "add", "tiles", "--duedate=2027-03-02 00:00:00 UTC")
-        collected(course / "release" / "sums", course / "inbox" / "sums" / "ada")
-        fill_in(submit(course, "ada"))
-        fill_in(submit(course, "bo", "2027-03-03 09:00:00 UTC"))
-        succeed(course, "autograde", "*")
-        yield course
+    release_unverified(write_lab(root / "lab"), "nbgrader", course)
+    succeed(course, "db", "assignment", "add", "tiles", "--duedate=2027-03-02 00:00:00 UTC")
+    collected(course / "release" / "sums", course / "inbox" / "sums" / "ada")
+    fill_in(submit(course, "ada"))
+    fill_in(submit(course, "bo", "2027-03-03 09:00:00 UTC"))
+    succeed(course, "autograde", "*")
+    return course
 
 
 def submit(course, student, *timestamp):
@@ -237,6 +235,14 @@ def test_a_fault_of_the_grader_or_a_bad_timestamp_writes_no_grade(course, monkey
     assert nbgrader(course, "autograde", "tiles", "--force")[0] == 1
     assert scores(course) == {"ada": 20, "bo": 0, "ed": 8.5}
     assert {path.name for path in (course / "autograded/tiles").iterdir()} == {"ada", "bo", "ed"}
+
+
+def test_points_edited_in_the_notebook_are_refused_not_misgraded(course):
+    with editing(course / "master/tiles/tiles.ipynb") as notebook:
+        cell(notebook, "graded-Flat").metadata.nbgrader.points = 5
+    succeed(course, "generate_assignment", "tiles", "--force")
+    with pytest.raises(UserError, match="no longer match the rubric"):
+        grade_course(course, None, None, Options())
 
 
 def test_only_a_course_that_has_the_lab_is_graded_as_one(course, graded_course):

@@ -19,7 +19,6 @@ from tests.publishing.courses import (
     exported,
     fill_in,
     gradebook,
-    isolate,
     scores,
     succeed,
 )
@@ -135,35 +134,33 @@ FINAL = RAW | {"late": 15}
 def term(tmp_path_factory):
     """`stock` is graded by `nbgrader autograde`, and `ours`, a copy, by `autograder grade`."""
     root = tmp_path_factory.mktemp("term")
-    with pytest.MonkeyPatch.context() as patch:
-        isolate(patch, root)
-        course = root / "our cöurse"
-        lab = write_lab(root / "lab")
-        released = command("autograder", "release", lab, "--to", "nbgrader", "--out", course)
-        assert released.returncode == 0, released.stderr
-        shutil.rmtree(lab)  # the course grades by its own copy
-        (root / "exchange").mkdir()
-        exchange = f"c.Exchange.root = {str(root / 'exchange')!r}"
-        configure(course, exchange, "c.CourseDirectory.course_id = 'vision'", LATE_POLICY)
-        succeed(course, "release_assignment", "tiles")
-        for student, (work, _) in STUDENTS.items():
-            home = root / "homes" / student
-            cache = f"c.Exchange.cache = {str(home / 'cache')!r}"
-            configure(home, exchange, cache, "c.CourseDirectory.course_id = 'vision'")
-            succeed(home, "fetch_assignment", "tiles")
-            work(home / "tiles" / "tiles.ipynb")
-            if student == "late":
-                now = datetime.datetime.now(datetime.timezone.utc)
-                succeed(course, "db", "assignment", "add", "tiles", f"--duedate={now.isoformat()}")
-            succeed(home, "submit", "tiles", "--student", student)
-        succeed(course, "collect", "tiles")
-        ours = shutil.copytree(course, root / "copy")
-        for done in (
-            command("nbgrader", "autograde", "tiles", cwd=course),
-            command("autograder", "grade", ours),
-        ):
-            assert done.returncode == 0, done.stderr
-        yield SimpleNamespace(stock=course, ours=ours, homes=root / "homes")
+    course = root / "our cöurse"
+    lab = write_lab(root / "lab")
+    released = command("autograder", "release", lab, "--to", "nbgrader", "--out", course)
+    assert released.returncode == 0, released.stderr
+    shutil.rmtree(lab)  # the course grades by its own copy
+    (root / "exchange").mkdir()
+    exchange = f"c.Exchange.root = {str(root / 'exchange')!r}"
+    configure(course, exchange, "c.CourseDirectory.course_id = 'vision'", LATE_POLICY)
+    succeed(course, "release_assignment", "tiles")
+    for student, (work, _) in STUDENTS.items():
+        home = root / "homes" / student
+        cache = f"c.Exchange.cache = {str(home / 'cache')!r}"
+        configure(home, exchange, cache, "c.CourseDirectory.course_id = 'vision'")
+        succeed(home, "fetch_assignment", "tiles")
+        work(home / "tiles" / "tiles.ipynb")
+        if student == "late":
+            now = datetime.datetime.now(datetime.timezone.utc)
+            succeed(course, "db", "assignment", "add", "tiles", f"--duedate={now.isoformat()}")
+        succeed(home, "submit", "tiles", "--student", student)
+    succeed(course, "collect", "tiles")
+    ours = shutil.copytree(course, root / "copy")
+    for done in (
+        command("nbgrader", "autograde", "tiles", cwd=course),
+        command("autograder", "grade", ours),
+    ):
+        assert done.returncode == 0, done.stderr
+    return SimpleNamespace(stock=course, ours=ours, homes=root / "homes")
 
 
 def autograded(course, student):

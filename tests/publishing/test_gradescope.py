@@ -1,7 +1,6 @@
 """The bundle's scripts, run against a local folder laid out as Gradescope's."""
 
 import json
-import os
 import shutil
 import sys
 import zipfile
@@ -38,8 +37,7 @@ def root(tmp_path_factory):
 
 
 def script(root, *arguments):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return run(*arguments, cwd=root, AUTOGRADER_ROOT=str(root), PATH=path)
+    return run(*arguments, cwd=root, AUTOGRADER_ROOT=str(root))
 
 
 def results_for(root, source):

@@ -50,6 +50,7 @@ def tarred(name, content):
 
 PLACES = [
     lambda text: ("notes.md", text.encode()),
+    lambda text: ("notes.txt", text.encode("utf-16")),
     lambda text: ("lab.ipynb", notebook(new_output("stream", text=text))),
     lambda text: ("lab.ipynb", notebook(new_output("display_data", data={"text/plain": text}))),
 ]
@@ -63,7 +64,7 @@ WRAPPERS = [
 @pytest.mark.parametrize(("kind", "secret"), SECRETS, ids=range(len(SECRETS)))
 def test_a_leak_is_found_however_it_is_packed(kind, secret):
     chance = random.Random(secret)
-    for depth, place in enumerate(PLACES * 2):
+    for depth, place in enumerate(chance.sample(PLACES, len(PLACES))):
         name, content = place(f"Before.\n\n{secret}\n\nAfter.")
         for wrap in chance.choices(WRAPPERS, k=depth):
             name, content = wrap(name, content)

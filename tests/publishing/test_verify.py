@@ -58,6 +58,12 @@ def test_a_wrong_solution_and_a_stub_that_scores_are_both_named(tmp_path):
         verify(read_staff_lab(lab))
 
 
+def test_the_stubs_command_writes_a_labs_own_models_file(tmp_path):
+    lab = write_lab(tmp_path / "lab")
+    assert command("autograder", "stubs", lab).returncode == 0
+    assert (lab / "models.py").read_text().count("raise NotImplementedError") == 6
+
+
 def test_a_planted_leak_fails_the_release_and_leaves_the_earlier_one(tmp_path):
     lab, out = write_lab(tmp_path / "lab"), tmp_path / "out"
     release_unverified(lab, "zip", out)

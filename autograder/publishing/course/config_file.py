@@ -47,11 +47,11 @@ def hooked(course: Path) -> Iterator[None]:
 
 
 def _missing_lines(course: Path) -> str:
-    is_empty = all(path.name.startswith(".") for path in course.iterdir())
+    is_unused = not any((course / name).exists() for name in (CONFIG, "gradebook.db"))
     with opened(course) as app:
         exporter = app.config.Autograde.get("exporter_class")
         lines = ""
-        if is_empty and not app.coursedir.course_id:
+        if is_unused and not app.coursedir.course_id:
             course_id = re.sub(r"[^\w.-]+", "_", course.name)
             lines += f"c = get_config()\nc.CourseDirectory.course_id = {course_id!a}\n"
         if exporter is None:

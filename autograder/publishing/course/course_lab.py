@@ -29,7 +29,7 @@ from autograder.publishing.course.graded_notebook import graded_notebook
 from autograder.publishing.course.marks import write_marks
 from autograder.publishing.course.pinned import OUR_WHEEL, kit_folder, pinned_data, pinned_lab
 from autograder.publishing.course.settings import folder, gradebook, submitters
-from autograder.publishing.course.source_notebook import task_of
+from autograder.publishing.course.source_notebook import cell_points, task_of
 from autograder.publishing.course.student_cells import student_cells
 from autograder.results import Origin, StudentResult
 from autograder.staff_lab import read_staff_lab
@@ -170,7 +170,15 @@ class CourseLab:
         path = folder(self.course, "release", self.name) / self.notebook
         if not path.exists():
             raise UserError(f"{path} is missing; release the lab to this course again")
-        return nbformat.read(path, as_version=4)
+        notebook = nbformat.read(path, as_version=4)
+        graded = (cell for cell in notebook.cells if is_grade(cell) and task_of(cell))
+        points = {task_of(cell): cell.metadata.nbgrader.points for cell in graded}
+        if points != {task: cell_points(self.staff, task) for task in self.staff.lab.tasks}:
+            raise UserError(
+                f"the graded cells of {path} no longer match the rubric; set points in the "
+                "lab's rubric.yaml, and release the lab to this course again"
+            )
+        return notebook
 
     def _require_notebook(self, book: Gradebook) -> None:
         try:

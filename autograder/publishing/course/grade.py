@@ -64,10 +64,16 @@ def grade_course(path: Path, lab: str | None, out: Path | None, options: Options
         if options.students:
             due = [each for each in due if set(options.students) & set(each.students())] or due
         results = out or kit_folder(root) / "results"
-        return [
-            _grade(each, out if out and len(names) == 1 else results / each.name, options)
-            for each in due
-        ]
+        summaries, faults = [], []
+        for each in due:
+            try:
+                folder = out if out and len(names) == 1 else results / each.name
+                summaries.append(_grade(each, folder, options))
+            except UserError as error:  # such as missing data, which need not hold up other labs
+                faults.append(f"{each.name} is not graded: {error}")
+    if faults:
+        raise UserError("\n".join([*faults, *(summary.text() for summary in summaries)]))
+    return summaries
 
 
 def _is_a_path(lab: str) -> bool:

@@ -17,6 +17,12 @@ from autograder.publishing.course.course_lab import CourseLab
 from autograder.publishing.course.pinned import pinned_labs
 from autograder.publishing.course.settings import folder, submitters
 
+# Messages name the options of `autograder grade`, which nbgrader's command line does not take.
+INSTEAD = {
+    "--data": "give --data to `autograder release`, and the course remembers it",
+    "--no-sandbox": "set c.TorchLabs.sandbox = False in nbgrader_config.py",
+}
+
 
 class TorchLabs(NotebookExporter):
     """Grades the kit's labs and takes them off nbgrader's list, leaving it the other assignments.
@@ -42,7 +48,7 @@ class TorchLabs(NotebookExporter):
                 try:
                     faults += self._grade(CourseLab(parent, name))
                 except UserError as error:
-                    faults.append(f"{name} is not graded: {error}")
+                    faults.append(f"{name} is not graded: {error}{_advice(error)}")
         if faults:
             for fault in faults:
                 self.log.error("%s", printable(fault))
@@ -76,3 +82,7 @@ class TorchLabs(NotebookExporter):
                 for flag in result.flags:
                     self.log.warning("%s: %s", printable(result.student), printable(flag.message))
         return faults
+
+
+def _advice(error: UserError) -> str:
+    return "".join(f". Under nbgrader, {way}" for key, way in INSTEAD.items() if key in str(error))

@@ -9,6 +9,7 @@ from nbformat import NotebookNode, v4
 from assignment.workspace.notebook import build_notebook
 from autograder.publishing.public_lab import PublicLab
 from autograder.publishing.stubs import MARKER, with_plain_markers
+from autograder.scoring import total
 from autograder.staff_lab import StaffLab
 
 # The package is unpacked, not installed: a course's labs each bring their own, into a Python
@@ -59,6 +60,11 @@ def task_of(cell: NotebookNode) -> str | None:
     return cell.metadata.get("lab", {}).get("task")
 
 
+def cell_points(staff: StaffLab, task: str) -> float:
+    """A bonus is earned above its cell's points, so that it does not raise the maximum."""
+    return 0 if task in staff.rubric.bonus else total(staff.rubric.points[task].values())
+
+
 def _graded_cell(staff: StaffLab, check: NotebookNode) -> NotebookNode:
     task = check.metadata.lab.task
     bonus = task in staff.rubric.bonus
@@ -67,9 +73,7 @@ def _graded_cell(staff: StaffLab, check: NotebookNode) -> NotebookNode:
         id=check.id.replace("check-", "graded-", 1),
         metadata={"tags": ["graded"], "lab": {"task": task}},
     )
-    # A bonus is earned above the cell's points, so that it does not raise the maximum.
-    points = 0 if bonus else sum(staff.rubric.points[task].values())
-    _mark(cell, grade=True, locked=True, points=points)
+    _mark(cell, grade=True, locked=True, points=cell_points(staff, task))
     return cell
 
 

@@ -30,7 +30,8 @@ def texts(files: Mapping[str, bytes], depth: int = 0) -> Iterator[tuple[str, str
         elif name.endswith(".ipynb"):
             yield from _notebook(name, content)
         else:
-            yield name, _plain(content.decode(errors="replace"), name.endswith((".html", ".svg")))
+            text = content.decode(json.detect_encoding(content), errors="replace")
+            yield name, _plain(text, name.endswith((".html", ".svg")))
 
 
 def _members(name: str, content: bytes) -> Mapping[str, bytes] | None:
