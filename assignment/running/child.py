@@ -25,8 +25,8 @@ from assignment.observing.observe import observe
 from assignment.observing.observe import warm_up as warm_up_observers
 from assignment.records import Record
 from assignment.running import scratch
+from assignment.running.launching import Setup, homes
 from assignment.running.limits import MEGABYTE, Limits
-from assignment.running.processes import Setup, homes
 from assignment.running.protocol import BEAT_BYTES, Greeting, Message, Order
 from assignment.text import shortened
 

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, Any
 from assignment.errors import UserError
 from assignment.running import scratch
 from assignment.running.capacity import usable_cores
-from assignment.running.processes import Child, Forker, ProcessLost, Setup, Spawner
+from assignment.running.launching import Setup
+from assignment.running.processes import Child, Forker, ProcessLost, Spawner
 
 if TYPE_CHECKING:
     from assignment.evidence.record import Evidence

@@ -17,8 +17,9 @@ from assignment.evidence.common import Stop
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.running import blame, scratch
+from assignment.running.launching import Setup, last_words
 from assignment.running.limits import MEGABYTE, Limits
-from assignment.running.processes import Child, ProcessLost, Setup, last_words
+from assignment.running.processes import Child, ProcessLost
 from assignment.running.protocol import BEAT_BYTES, Greeting, Message, Order
 from assignment.running.watch import Watch
 

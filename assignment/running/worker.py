@@ -18,8 +18,9 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.running import scratch
+from assignment.running.launching import Setup
 from assignment.running.memory import settle
-from assignment.running.processes import PACKET_BYTES, Needs, Setup
+from assignment.running.processes import PACKET_BYTES, Needs
 
 PR_SET_PDEATHSIG = 1
 LONG_RUN = 16  # after this many forks, it pays to spend a moment on making the rest cheaper

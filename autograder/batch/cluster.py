@@ -6,6 +6,7 @@ import contextlib
 import secrets
 import sys
 import threading
+import warnings
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -68,7 +69,9 @@ class Cluster:
             paths = (path for path in self.data_folder.rglob("*") if path.is_file())
             files = [(str(path.relative_to(self.data_folder)), path.read_bytes()) for path in paths]
             # A task, not scattered data, so that it outlives the worker that holds it.
-            self._files = self._client.submit(dict, files, key=f"data-{self._session.name}")
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._files = self._client.submit(dict, files, key=f"data-{self._session.name}")
 
     def ready(self) -> None:
         if error := self.submit(None, Limits()).result().error:

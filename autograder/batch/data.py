@@ -10,7 +10,7 @@ from pathlib import Path
 
 from assignment.data.cache import cache_folder
 from assignment.errors import UserError
-from assignment.running.processes import python_command
+from assignment.running.launching import python_command
 from autograder.authoring.hidden_inputs import HiddenInputs
 from autograder.batch.fingerprints import digest
 from autograder.staff_lab import StaffLab

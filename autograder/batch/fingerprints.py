@@ -10,7 +10,7 @@ import site
 import sys
 from pathlib import Path
 
-from assignment.running.processes import PACKAGES
+from assignment.running.launching import PACKAGES
 
 LIBRARIES = ("torch", "torchvision", "numpy")
 NOT_CODE = {"__pycache__", "labs"}

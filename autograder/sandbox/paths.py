@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from assignment.running.processes import PACKAGES, Setup
+from assignment.running.launching import PACKAGES, Setup
 
 STAFF_PACKAGES = ("autograder", "solutions")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")

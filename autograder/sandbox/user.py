@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.running.processes import PACKAGES, Setup
+from assignment.running.launching import PACKAGES, Setup
 from assignment.running.worker import die_with_parent
 from autograder.sandbox import kernel
 from autograder.sandbox.barring import barred

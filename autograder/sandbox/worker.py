@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.running import worker
-from assignment.running.processes import Setup
+from assignment.running.launching import Setup
 from autograder.sandbox import kernel
 from autograder.sandbox.choice import OR_TRUST
 from autograder.sandbox.paths import Access, access_for
