@@ -9,15 +9,16 @@ from assignment.contracts.accuracy import AccuracyTask
 from assignment.contracts.function import DatasetTask, FunctionTask
 from assignment.contracts.loop import EvaluationLoopTask, TrainingLoopTask
 from assignment.contracts.model import ModelTask
+from assignment.evidence.common import Crash
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.execute import load, location_of
 from assignment.observing.accuracy.observer import observe_accuracy
-from assignment.observing.faults import Locate
+from assignment.observing.faults import Locate, student_line
 from assignment.observing.function.observer import observe_examples
 from assignment.observing.loop.observer import observe_loop
 from assignment.observing.model.observer import observe_model
-from assignment.observing.model.rehearsal import rehearse
+from assignment.observing.model.rehearsal import rehearsal
 from assignment.observing.student import Student, seed_everything
 
 
@@ -30,8 +31,29 @@ def observe(job: Job, beat: Callable[[], None]) -> Iterator[Evidence]:
         answer, crash = student.attempt(load, job.program)
     if crash:
         yield Evidence(load=crash)
-    else:
+        return
+    try:
         yield from _sections(answer, job, student)
+    except Exception as error:
+        # Otherwise an answer that breaks torch could pass its fault off as the kit's.
+        at = student_line(error, location_of)
+        if isinstance(error, MemoryError) or (not at and _still_works()):
+            raise
+        message = "it changed torch or Python itself, so the checks could not go on"
+        yield Evidence(load=Crash(error="RuntimeError", message=message, at=at))
+
+
+def _still_works() -> bool:
+    """Whether this process can still observe a model that is known to be right."""
+    try:
+        return any(section.overfit and not section.overfit.crash for section in _rehearsed())
+    except Exception:
+        return False
+
+
+def _rehearsed() -> Iterator[Evidence]:
+    answer, job = rehearsal()
+    return observe_answer(answer, job, lambda: None, location_of)
 
 
 def observe_answer(
@@ -43,9 +65,8 @@ def observe_answer(
 
 def warm_up() -> None:
     """Pay torch's and pydantic's first-use costs once, before children are forked."""
-    for answer, job in rehearse():
-        for section in observe_answer(answer, job, lambda: None, location_of):
-            section.model_dump_json()
+    for section in _rehearsed():
+        section.model_dump_json()
 
 
 def _sections(answer: object, job: Job, student: Student) -> Iterator[Evidence]:

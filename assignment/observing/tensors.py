@@ -11,13 +11,18 @@ from torch.nn.parameter import is_lazy
 NO_STORAGE = UntypedStorage(0)
 
 
-def tensors_in(value: object) -> Iterator[Tensor]:
+def tensors_in(value: object, depth: int = 4) -> Iterator[Tensor]:
     if isinstance(value, Tensor):
         if not is_lazy(value):
             yield value
-    elif isinstance(value, (list, tuple, dict)):
+    elif depth and isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from tensors_in(item)
+            yield from tensors_in(item, depth - 1)
+
+
+def is_dense(tensor: Tensor) -> bool:
+    """An ordinary tensor, whose values can be read: not sparse, nested or `meta`."""
+    return tensor.layout is torch.strided and not tensor.is_nested and not tensor.is_meta
 
 
 def storage_of(tensor: Tensor) -> UntypedStorage:

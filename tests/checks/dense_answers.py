@@ -276,6 +276,8 @@ SHAPES = {
         PLAIN, OUTPUT_CHECKS, init="self.fc = nn.Linear(784, 9)", mistake="wrong number of classes"
     ),
     "dictionary": linear('return {"z": self.fc(x.flatten(1))}  # <-', OUTPUT_CHECKS),
+    "sparse scores": linear(PLAIN + ".to_sparse()  # <-", OUTPUT_CHECKS),
+    "list that holds itself": linear("z = []\nz.append(z)\nreturn z  # <-", OUTPUT_CHECKS),
     "no return": linear("self.fc(x.flatten(1))  # <-", OUTPUT_CHECKS, mistake="no return"),
     "bias alone": linear("return self.fc(torch.zeros_like(x).flatten(1))", OUTPUT_CHECKS),
     "input times zero": linear("return self.fc(0 * x.flatten(1))", OUTPUT_CHECKS),

@@ -59,7 +59,10 @@ def _wrong_output(case: ModelCase, build: Build, output: Output) -> Finding:
         mistake, found = "returns no tensor", f"`forward` returned a `{output.type}`"
         hint = "the loss function takes the scores alone, as one tensor"
     elif not output.floating:
-        mistake, found = "returns labels", f"whole numbers of shape {shown(output.shape)}"
+        mistake, found = (
+            "returns labels",
+            f"a tensor of shape {shown(output.shape)} that is not floating",
+        )
         hint = "the loss needs a score for each class; choosing one is left to the caller"
     elif culprit := lost_batch(output):
         mistake, at = "batch axis lost", culprit.at or at

@@ -93,14 +93,9 @@ def _steps(trace: Trace) -> list[Step]:
 
 
 def _found(kind: Kind, operation: Operation) -> StageSpec:
-    return StageSpec.model_construct(
-        op=kind.value,
-        shape=operation.shape[1:],
-        function=operation.function,
-        kernel=operation.kernel,
-        stride=operation.stride,
-        rate=operation.rate,
-    )
+    facts = operation.model_dump(include={"function", "kernel", "stride", "rate"})
+    # Not validated: a student's stage may be one that no contract can name.
+    return StageSpec.model_construct(**facts | {"op": kind.value, "shape": operation.shape[1:]})
 
 
 def _continues_pooling(first: StageSpec, second: StageSpec) -> bool:

@@ -11,6 +11,7 @@ from assignment.evidence.model import Build, Mode, Output
 from assignment.observing.model.description import Inventory, describe
 from assignment.observing.model.returns import Follower
 from assignment.observing.model.subject import Arguments, Instance, Subject
+from assignment.observing.tensors import is_dense
 
 MODES: tuple[Mode, ...] = ("eval", "train")
 CALLS: tuple[tuple[Mode, int], ...] = (
@@ -23,6 +24,7 @@ CALLS: tuple[tuple[Mode, int], ...] = (
 # A model with its batch size written in fails `shape`. The other checks run it at that size.
 WRITTEN_IN = (64, 32, 128, 16, 100, 8, 4, 256)
 PUBLIC_SIZES = {size for _, size in CALLS}.union(WRITTEN_IN)
+NOT_DENSE = "sparse, nested or meta tensor"
 
 
 @dataclass
@@ -119,6 +121,8 @@ def _output(subject: Subject, instance: Instance, mode: Mode, size: int) -> Outp
     if not isinstance(value, Tensor):
         is_layer = isinstance(value, nn.Module)
         return Output(mode=mode, batch=size, type=type(value).__name__, is_layer=is_layer)
+    if not is_dense(value):
+        return Output(mode=mode, batch=size, type=NOT_DENSE)
     floating = value.is_floating_point()
     fits = floating and value.shape == (size, subject.task.outputs)
     return Output(
@@ -130,8 +134,8 @@ def _explained(subject: Subject, instance: Instance, output: Output) -> Output:
     """Run a call that went wrong once more, to see the steps that led there."""
     with Follower(subject.student.locate) as follower:
         subject.run(instance, output.mode, subject.batch(output.batch))
-    if output.crash and output.crash.error == "RecursionError":
-        return output
+    if output.type == NOT_DENSE or (output.crash and output.crash.error == "RecursionError"):
+        return output.model_copy(update={"at": follower.at})
     graph = subject.trace(instance, output.mode, subject.batch(output.batch))
     indices = Inventory(instance, subject.student.watcher).note(graph)
     known = {node: index for node, index in indices.items() if index < len(instance.registered)}

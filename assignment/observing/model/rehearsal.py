@@ -1,8 +1,6 @@
-"""Throwaway models that take the usual roads through torch, for warming a process up."""
+"""A throwaway model that takes the usual roads through torch, to warm up or test a process."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from torch import nn
 
@@ -32,6 +30,6 @@ class Rehearsal(nn.Sequential):
         return 0
 
 
-def rehearse() -> Iterator[tuple[object, Job]]:
+def rehearsal() -> tuple[object, Job]:
     task = ModelTask(kind="model", title="", input_shape=(1, SIDE, SIDE), outputs=CLASSES)
-    yield Rehearsal, Job(task=task, program=Program(name=Rehearsal.__name__))
+    return Rehearsal, Job(task=task, program=Program(name=Rehearsal.__name__))

@@ -14,6 +14,7 @@ from assignment.observing.model.behaviour import Behaviour
 from assignment.observing.model.builds import Specimen, try_builds
 from assignment.observing.model.description import Inventory, describe
 from assignment.observing.model.subject import Instance, Subject
+from assignment.observing.tensors import is_dense
 
 
 @dataclass
@@ -87,7 +88,7 @@ def _break_ties(instance: Instance) -> None:
 
 
 def is_constant(weight: torch.Tensor) -> bool:
-    if not weight.numel() or not weight.is_floating_point():
+    if not (weight.numel() and weight.is_floating_point() and is_dense(weight)):
         return False
     low, high = weight.detach().aminmax()
     return bool(low == high)
