@@ -16,8 +16,9 @@ SCOPE = re.compile(r"\s*(def|class)\b")
 
 def student_frames(dump: str) -> list[Location]:
     """The student's lines in `faulthandler`'s dump of the main thread, innermost first."""
-    main_thread = dump.rpartition("(most recent call first)")[2]
-    found = (location_of(name, int(line)) for name, line in FRAME.findall(main_thread))
+    stacks = [FRAME.findall(stack) for stack in dump.split("(most recent call first)")]
+    main_thread: list[tuple[str, str]] = next(filter(None, reversed(stacks)), [])
+    found = (location_of(name, int(line)) for name, line in main_thread)
     return [at for at in found if at]
 
 

@@ -104,7 +104,7 @@ class Runner:
         scratch.remove(self._root)
 
     def _run(self, job: Job | None, limits: Limits) -> Evidence:
-        """Try twice if the system, and not the student, may have ended the first try."""
+        """Try twice if something other than the student's code may have ended the first try."""
         from assignment.evidence.record import Evidence
         from assignment.running.supervise import OUT_OF_MEMORY
 
@@ -114,7 +114,8 @@ class Runner:
             except ProcessLost as lost:
                 evidence = Evidence(error=str(lost))
             else:
-                if evidence.stop != OUT_OF_MEMORY:
+                stop = evidence.stop
+                if stop is None or (stop.limit and stop != OUT_OF_MEMORY):
                     break
             if self._closed:
                 raise CancelledError

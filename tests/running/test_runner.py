@@ -18,7 +18,7 @@ from tests.running.jobs import FIRST_LINE, TASK, crash_in, job_with, ran_well
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="forks, or needs Linux's limits")
 
-QUICK = Limits(call_seconds=0.3)
+QUICK = Limits(call_seconds=0.5)
 SMALL = Limits(memory_mb=200, file_mb=2, output_mb=1, evidence_mb=1)
 WHOLE_TASK = ModelTask(**dict(TASK) | {"checks": ("shape", "derivation", "overfit")})
 EVERY_PIPE = """
@@ -34,7 +34,7 @@ FORGED = b'{"token":"0","section":{"error":"forged"}}\n'
 
 # Code, limits, the limit that ends it, part of the message, and its line from FIRST_LINE on.
 STOPS = {
-    "loop": ("while True:\n    x = x + 0\n    x = x * 1", QUICK, "call_time", "0.3 s of CPU", 0),
+    "loop": ("while True:\n    x = x + 0\n    x = x * 1", QUICK, "call_time", "0.5 s of CPU", 0),
     "loop in C": ("sum(range(10**14))", QUICK, "call_time", "in one call", 0),
     "sleep": ("x = x + 0\ntime.sleep(3600)", QUICK, "wall_time", "slept or waited", 1),
     "naps": ("while True: time.sleep(0.01)", QUICK, "wall_time", "slept or waited", 0),
@@ -184,8 +184,26 @@ def test_results_come_in_order_and_a_problem_runs_nothing(runner):
     assert (crash_in(crashed).error, nothing, ran_well(right)) == ("KeyError", Evidence(), True)
 
 
+@linux
+def test_a_task_that_someone_else_ends_is_tried_again(runner, tmp_path):
+    note = tmp_path / "pid"
+    code = f"""
+        if not os.path.islink({str(note)!r}):
+            os.symlink(str(os.getpid()), {str(note)!r})
+            time.sleep(60)
+    """
+    future = runner.submit(job_with(code))
+    while not note.is_symlink() and not future.done():
+        time.sleep(0.02)
+    os.kill(int(note.readlink().name), signal.SIGTERM)
+    assert ran_well(future.result())
+
+
 def test_a_fault_in_observing_is_our_error(runner):
-    broken = "import assignment.evidence.model as m\nm.Build.__init__ = None"
+    broken = """
+        sys.modules["assignment.evidence.model"].Build.__init__ = None
+        sys.modules["assignment.observing.observe"]._still_works = lambda: True
+    """
     [evidence] = runner.run([job_with(broken)])
     assert "TypeError" in evidence.error
 
