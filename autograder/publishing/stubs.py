@@ -107,4 +107,5 @@ def _parse(source: str, name: str) -> ast.Module:
     try:
         return ast.parse(source)
     except SyntaxError as error:
-        raise UserError(f"{name} is not valid Python: line {error.lineno}: {error.msg}") from error
+        place = f"line {error.lineno}: " if error.lineno else ""
+        raise UserError(f"{name} is not valid Python: {place}{error.msg}") from error
