@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from assignment.evidence.record import Evidence
 from assignment.job import Job
@@ -84,6 +85,8 @@ class Grader:
             jobs = 1 if low_memory else jobs or default_jobs(limits, device)
             self._backend = Machine(settings, jobs)
         self.confinement = self._backend.confinement
+        # Identical jobs, such as those of a group's members, share one run.
+        self._under_way: WeakValueDictionary[str, Future[Evidence]] = WeakValueDictionary()
 
     def __enter__(self) -> Grader:
         return self
@@ -116,6 +119,7 @@ class Grader:
     ) -> Iterator[StudentResult]:
         """Results in the order in which they finish. `afresh` ignores stored Evidence."""
         references = self._references
+        self._under_way.clear()
         if self._device != "cpu":
             self._backend.ready()
         finished: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -180,7 +184,9 @@ class Grader:
             if key in stored:
                 attempt.known[name] = stored[key]
             else:
-                attempt.running[name] = self._backend.submit(job, self._rubric.limits_for(name))
+                future = self._under_way.get(key)
+                future = future or self._backend.submit(job, self._rubric.limits_for(name))
+                attempt.running[name] = self._under_way[key] = future
         return attempt
 
     def _job(self, name: str, program: Program) -> Job:

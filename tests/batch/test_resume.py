@@ -163,6 +163,13 @@ def test_a_changed_contract_runs_its_task_and_a_changed_answer_its_student(place
     assert "dev" not in (place / "out/grades.csv").read_text()
 
 
+def test_members_of_a_group_share_one_run(place, ran):
+    write_class(place / "class", dict.fromkeys(["fay", "gus"], answer(forward="x = x + 1")))
+    again(place)
+    assert len(ran) == len(set(ran)) > 0
+    assert scores_in(place / "out")["fay"] == scores_in(place / "out")["gus"] == FULL
+
+
 def test_another_torch_runs_everything_again(place):
     (place / "newer/torch-99.dist-info").mkdir(parents=True)
     (place / "newer/torch-99.dist-info/METADATA").write_text("Name: torch\nVersion: 99\n")

@@ -26,7 +26,7 @@ def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
     }
     for seed in range(TRIES):
         batch = subject.batch(specimen.batch)
-        output, crash = subject.run(instance, specimen.training_mode, batch, seed)
+        output, crash = subject.run(instance, specimen.training_mode, batch, seed, gradients=True)
         if isinstance(output, Tensor) and output.requires_grad:
             _, crash = subject.student.attempt(output.sum().backward)
         if crash:

@@ -111,8 +111,17 @@ class Subject:
     def run_seed(self, seed: int) -> int:
         return self.plan.seed + 1000 + seed
 
-    def run(self, instance: Instance, mode: Mode, batch: Tensor, seed: int = 0) -> Attempt:
+    def run(
+        self,
+        instance: Instance,
+        mode: Mode,
+        batch: Tensor,
+        seed: int = 0,
+        *,
+        gradients: bool = False,
+    ) -> Attempt:
         def forward() -> Any:
+            torch.set_grad_enabled(gradients or mode == "train")  # as an evaluation loop would
             return instance.model(batch.to(instance.dtype, copy=True))  # it may work in place
 
         # Watching is slow. After the first call it is needed only to explain or absorb a fault.
