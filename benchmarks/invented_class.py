@@ -11,6 +11,7 @@ MODEL = """
 class {name}(nn.Module):
     def __init__(self{default}):
         super().__init__()
+        self.seed = {seed}  # no two answers are alike, so each one has to run
         self.net = nn.Sequential({layers})
 
     def forward(self, x):
@@ -44,6 +45,7 @@ def conv_design(rng: random.Random) -> tuple[str, int]:
 def submission(rng: random.Random) -> str:
     def model(name: str, layers: str, count: object, has_width: bool = False) -> str:
         return MODEL.format(
+            seed=rng.getrandbits(48),
             name=name,
             layers=layers,
             count=count,

@@ -94,8 +94,9 @@ def _steps(trace: Trace) -> list[Step]:
 
 def _found(kind: Kind, operation: Operation) -> StageSpec:
     facts = operation.model_dump(include={"function", "kernel", "stride", "rate"})
+    facts |= {"op": kind.value, "shape": operation.shape[1:]}
     # Not validated: a student's stage may be one that no contract can name.
-    return StageSpec.model_construct(**facts | {"op": kind.value, "shape": operation.shape[1:]})
+    return StageSpec.model_construct(**facts)
 
 
 def _continues_pooling(first: StageSpec, second: StageSpec) -> bool:
