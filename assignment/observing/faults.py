@@ -46,7 +46,8 @@ def crash_of(error: BaseException, locate: Locate) -> Crash:
 
     at, message = student_line(error, locate), _message(error)
     # torch's CPU allocator raises a plain RuntimeError, so only its words tell.
-    if isinstance(error, MemoryError) or "can't allocate memory" in message:
+    on_gpu = type(error).__name__ == "OutOfMemoryError"
+    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in message:
         raise LimitPassed("memory", at)
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         raise LimitPassed("file_size", at)

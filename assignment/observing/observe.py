@@ -19,7 +19,8 @@ from assignment.observing.function.observer import observe_examples
 from assignment.observing.loop.observer import observe_loop
 from assignment.observing.model.observer import observe_model
 from assignment.observing.model.rehearsal import rehearsal
-from assignment.observing.student import Student, seed_everything
+from assignment.observing.student import Student
+from assignment.training.seeding import seed_everything
 
 
 def observe(job: Job, beat: Callable[[], None]) -> Iterator[Evidence]:

@@ -10,6 +10,13 @@ import numpy as np
 import torch
 
 
+def seed_everything(seed: int) -> None:
+    """Python's, NumPy's and torch's CPU generator. `torch.manual_seed` is far slower."""
+    torch.default_generator.manual_seed(seed)
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+
+
 def torch_random_state_kept(device: torch.device) -> AbstractContextManager[None]:
     if device.type == "cpu":
         return torch.random.fork_rng([])
@@ -22,11 +29,8 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         stack.enter_context(torch_random_state_kept(device))
-        random.seed(seed)
-        np.random.seed(seed)
-        if device.type == "cpu":
-            torch.default_generator.manual_seed(seed)
-        else:
+        seed_everything(seed)
+        if device.type != "cpu":
             torch.manual_seed(seed)
         if device.type == "cuda":
             stack.enter_context(torch.backends.cudnn.flags(enabled=True, deterministic=True))

@@ -50,6 +50,10 @@ class LiveCode:
                 attributes = _names(function.__code__, ("LOAD_ATTR", "LOAD_METHOD"))
                 yield from ((vars(module), each) for each in attributes if each in vars(module))
 
+    def text_behind(self, function: FunctionType) -> str:
+        """The code that may have set a function's globals: its file, and the cells run so far."""
+        return "\n".join([*linecache.getlines(function.__code__.co_filename), *_history()])
+
     def _follow(self, answer: object) -> None:
         pending, seen = [answer], set()
         while pending:
@@ -77,8 +81,7 @@ class LiveCode:
         if filename not in self._own_files and (library or not text):
             return None
         # IPython names a cell's code after a hash; its history has the number that students see.
-        shell = running_shell()
-        history = [each.strip() for each in shell.user_ns.get("In", ())] if shell else []
+        history = _history()
         if text.strip() and text.strip() in history:
             return f"In[{len(history) - 1 - history[::-1].index(text.strip())}]"
         return path.name
@@ -102,6 +105,11 @@ class LiveCode:
             if starts and (at := self.locate(code.co_filename, starts[-1])):
                 return Block(at=at, source="".join(above[at.line - 1 :]).rstrip("\n"))
         return None
+
+
+def _history() -> list[str]:
+    shell = running_shell()
+    return [each.strip() for each in shell.user_ns.get("In", ())] if shell else []
 
 
 def functions_of(value: object) -> list[FunctionType]:

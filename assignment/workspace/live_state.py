@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import logging
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -16,13 +17,20 @@ from assignment.training.seeding import seeded
 from assignment.workspace.live_code import LiveCode, filled_cells
 
 Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place
+GPU = re.compile(r"(cuda|mps)(:\d+)?")
 
 
 @contextmanager
 def undisturbed(code: LiveCode, device: str) -> Iterator[None]:
     # A `torch.manual_seed` in the answer also resets a GPU that the check itself does not use.
     generator = torch.device("cuda" if torch.cuda.is_initialized() else device)
-    with _silence(), seeded(0, generator), _default_settings(), copies_of_models(code):
+    with (
+        _silence(),
+        seeded(0, generator),
+        _default_settings(),
+        copies_of_models(code),
+        _picked_as_without_a_gpu(code),
+    ):
         yield
 
 
@@ -72,6 +80,20 @@ def copies_of_models(code: LiveCode) -> Iterator[None]:
                 if _holds_model(value):
                     rebind(copy.deepcopy(value, copies))
                     stack.callback(rebind, value)
+        yield
+
+
+@contextmanager
+def _picked_as_without_a_gpu(code: LiveCode) -> Iterator[None]:
+    """The grader hides the GPU, so `device = "cuda" if ... is_available() ...` gives it "cpu"."""
+    with ExitStack() as stack:
+        for function in code.functions:
+            for scope, name in code.outside_names(function):
+                value = scope[name]
+                is_gpu = isinstance(value, str | torch.device) and GPU.fullmatch(str(value))
+                if is_gpu and "is_available" in code.text_behind(function):
+                    scope[name] = type(value)("cpu")
+                    stack.callback(scope.__setitem__, name, value)
         yield
 
 

@@ -104,8 +104,11 @@ def _doubt_about_zeros(people: People) -> str | None:
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
     if any(person.group for person in people):
         return None
-    if sum(map(_seems_a_canvas_group, authors)) > len(authors) / 2:
-        return "the files seem to be named after groups; add a `group` column to roster.csv"
+    if group := next(filter(_seems_a_canvas_group, authors), None):
+        return (
+            f"the files of {group.id} seem to be named after a group; add a `group` column to "
+            "roster.csv, or give these students a final score in adjustments.csv"
+        )
     return None
 
 

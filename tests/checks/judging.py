@@ -14,18 +14,19 @@ from assignment.observing.observe import observe
 CASES = Path(__file__).parents[1] / "cases" / "mnist"
 
 
-def observed(source, name, task, plan=None):
+def observed(source, name, task, plan=None, device="cpu"):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "models.py").write_text(source, encoding="utf-8")
         program = find_answers(Path(folder), [name]).programs[name]
-    job, evidence = Job(task=task, program=program, plan=plan or Plan()), Evidence()
+    job = Job(task=task, program=program, plan=plan or Plan(), device=device)
+    evidence = Evidence()
     for section in () if program.problem else observe(job, lambda: None):
         evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
     return job, evidence
 
 
-def judged(source, name, task, plan=None):
-    return judge(*observed(source, name, task, plan))
+def judged(source, name, task, plan=None, device="cpu"):
+    return judge(*observed(source, name, task, plan, device))
 
 
 def not_passed(result):

@@ -21,6 +21,16 @@ def test_labelled_case(name):
         assert case["line"] in [finding.line for finding in findings(result)]
 
 
+# `cpu:0` takes the road of a real device, so that it is travelled without a GPU too.
+@pytest.mark.parametrize(
+    ("device", "every"), [("cpu:0", 5), pytest.param("cuda", 1, marks=pytest.mark.gpu)]
+)
+def test_verdicts_are_the_same_on_a_real_device(device, every):
+    for case in list(CASES.values())[::every]:
+        answer = case["source"], case["task"], LAB.task(case["task"])
+        assert not_passed(judged(*answer, device=device)) == not_passed(judged(*answer)), case["id"]
+
+
 @pytest.mark.parametrize("name", ANSWERS)
 def test_spelling(name):
     answer = ANSWERS[name]

@@ -146,6 +146,13 @@ def test_canvas_group_work_gives_no_zeros_until_the_groups_are_known(tmp_path):
     assert "Private" not in page
 
 
+def test_one_canvas_group_among_single_authors_also_holds_zeros_back(tmp_path):
+    results = [canvas("11", 50), canvas("12", 50, "teamfern")]
+    done = export(tmp_path, results, "canvas", gradebook=EMPTY, roster="id\n11\n12\n13\n")
+    assert table(done).decode() == CANVAS.format("10.00", "10.00", "")
+    assert "the files of 12" in done.text()
+
+
 def test_moodle_takes_times_from_its_worksheet_and_no_grade_over_the_maximum(tmp_path):
     results = [moodle("88", 110), moodle("89", 80)]
     done = export(tmp_path, results, "moodle", gradebook=worksheet(), policy=POLICY)

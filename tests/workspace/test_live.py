@@ -76,6 +76,20 @@ def test_a_check_leaves_the_session_and_the_models_alone_and_is_silent(capfd, ca
     assert capfd.readouterr() == ("", "") and not caplog.records
 
 
+PICKED = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def test_a_device_picked_on_a_gpu_machine_gets_the_graders_verdict(monkeypatch):
+    class Moved(LinearModel):
+        def __init__(self):
+            super().__init__()
+            self.to(PICKED)
+
+    monkeypatch.setitem(globals(), "PICKED", "cuda")
+    assert assignment.check(Moved, show=False).passed
+    assert PICKED == "cuda"
+
+
 def test_a_subclass_is_checked_as_its_parents_task_at_its_own_line(capsys):
     class SecondTry(LinearModel):
         def forward(self, x):

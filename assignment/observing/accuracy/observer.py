@@ -21,9 +21,10 @@ from assignment.job import Job
 from assignment.observing.accuracy.data_file import read_samples
 from assignment.observing.model.observer import observe_model
 from assignment.observing.model.subject import Arguments
-from assignment.observing.student import Student, replaced, seed_everything
+from assignment.observing.student import Student, replaced
 from assignment.training.layout import channels_last_if_safe
 from assignment.training.loop import Step, fit, predict
+from assignment.training.seeding import seed_everything
 
 REHEARSAL_STEPS = 2
 REHEARSAL_SAMPLES = 8

@@ -13,7 +13,8 @@ from assignment.job import Job
 from assignment.observing.function.arguments import arguments_of, copies, first_changed
 from assignment.observing.function.lookout import Lookout
 from assignment.observing.function.results import fingerprint, value_of, why_unusable
-from assignment.observing.student import Student, seed_everything
+from assignment.observing.student import Student
+from assignment.training.seeding import seed_everything
 
 WATCHED_DRAWS = 20  # enough to take each branch of a random function
 MAX_ITEMS = 2000

@@ -15,8 +15,9 @@ from assignment.job import Job
 from assignment.observing.function.lookout import Lookout
 from assignment.observing.function.results import value_of, why_unusable
 from assignment.observing.loop.bench import Bench, Momentum
-from assignment.observing.student import Student, seed_everything
+from assignment.observing.student import Student
 from assignment.observing.tensors import agree
+from assignment.training.seeding import seed_everything
 
 BATCH_SIZES = (8, 5)
 EPOCHS = 2

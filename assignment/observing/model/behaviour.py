@@ -12,8 +12,8 @@ from assignment.evidence.model import Symptom
 from assignment.observing.graph.nodes import Graph, Node, replay
 from assignment.observing.model.builds import Specimen
 from assignment.observing.model.subject import Subject
-from assignment.observing.student import seed_everything
 from assignment.observing.tensors import agree
+from assignment.training.seeding import seed_everything
 
 SAME_KERNEL = 1e-6  # equal batch sizes run the same code, so even the rounding agrees
 OTHER_KERNEL = 1e-3

@@ -137,6 +137,7 @@ class Learner:
     def _train(self, factor: float, steps: int) -> None:
         if self.device != "cpu":
             self.instance.move(self.device)
+            torch.manual_seed(self.subject.plan.seed)  # the device has a generator of its own
         for weight in self.weights:
             weight.requires_grad_()  # `parameters` alone reports a frozen layer
         optimizer = Adam(self.weights, factor * _first_rate(self.weights))

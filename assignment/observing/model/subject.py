@@ -20,9 +20,10 @@ from assignment.observing.graph.analysis import analyse
 from assignment.observing.graph.escapes import mark_escapes
 from assignment.observing.graph.nodes import Graph
 from assignment.observing.graph.recorder import Recorder
-from assignment.observing.student import Attempt, Student, seed_everything
+from assignment.observing.student import Attempt, Student
 from assignment.observing.tensors import tensors_in
 from assignment.records import Shape
+from assignment.training.seeding import seed_everything
 
 SAMPLES = 128
 
