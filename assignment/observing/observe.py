@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator
 
 from assignment.contracts.accuracy import AccuracyTask
@@ -27,14 +26,10 @@ def observe(job: Job, beat: Callable[[], None]) -> Iterator[Evidence]:
     """`beat` is called before each call into the student's code, for the deadline per call."""
     student = Student(beat, location_of)
     seed_everything(job.plan.seed)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        answer, crash = student.attempt(load, job.program)
-    if crash:
-        yield Evidence(load=crash)
-        return
     try:
-        yield from _sections(answer, job, student)
+        with student.surroundings():
+            answer, crash = student.attempt(load, job.program)
+            yield from [Evidence(load=crash)] if crash else _sections(answer, job, student)
     except Exception as error:
         # Otherwise an answer that breaks torch could pass its fault off as the kit's.
         at = student_line(error, location_of)
@@ -61,7 +56,9 @@ def observe_answer(
     answer: object, job: Job, beat: Callable[[], None], locate: Locate
 ) -> Iterator[Evidence]:
     """Observe a class or function that is already loaded, as in a notebook."""
-    return _sections(answer, job, Student(beat, locate))
+    student = Student(beat, locate)
+    with student.surroundings():
+        yield from _sections(answer, job, student)
 
 
 def warm_up() -> None:
@@ -71,14 +68,12 @@ def warm_up() -> None:
 
 
 def _sections(answer: object, job: Job, student: Student) -> Iterator[Evidence]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        match job.task:
-            case ModelTask():
-                yield from observe_model(answer, job, student)
-            case AccuracyTask():
-                yield from observe_accuracy(answer, job.task, job, student)
-            case FunctionTask() | DatasetTask():
-                yield from observe_examples(answer, job.task, job, student)
-            case TrainingLoopTask() | EvaluationLoopTask():
-                yield from observe_loop(answer, job.task, job, student)
+    match job.task:
+        case ModelTask():
+            yield from observe_model(answer, job, student)
+        case AccuracyTask():
+            yield from observe_accuracy(answer, job.task, job, student)
+        case FunctionTask() | DatasetTask():
+            yield from observe_examples(answer, job.task, job, student)
+        case TrainingLoopTask() | EvaluationLoopTask():
+            yield from observe_loop(answer, job.task, job, student)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from types import FrameType
@@ -56,7 +57,7 @@ class Student:
         torch.set_grad_enabled(True)
         self.misused_layer = None
         try:
-            with self._surroundings(), watcher or nullcontext():
+            with watcher or nullcontext():
                 return Attempt(function())
         except BaseException as error:
             crash = crash_of(error, self.locate)
@@ -76,7 +77,8 @@ class Student:
             torch.set_grad_enabled(True)
 
     @contextmanager
-    def _surroundings(self) -> Iterator[None]:
+    def surroundings(self) -> Iterator[None]:
+        """Every attempt is made inside this. Changing a class is slow, so it is entered once."""
         construct = nn.Module.__init__
 
         def construct_and_note(module: nn.Module, *args: Any, **kwargs: Any) -> None:
@@ -90,10 +92,12 @@ class Student:
 
         # Students' code sees no GPU, so that its grade does not depend on the machine.
         with (
+            warnings.catch_warnings(),
             replaced(nn.Module, "__init__", construct_and_note),
             replaced(torch.cuda, "is_available", NO_CUDA),
             replaced(torch.backends.mps, "is_available", NO_MPS),
         ):
+            warnings.simplefilter("ignore")
             yield
 
 
