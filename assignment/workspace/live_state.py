@@ -92,7 +92,7 @@ def _picked_as_without_a_gpu(code: LiveCode) -> Iterator[None]:
                 value = scope[name]
                 is_gpu = isinstance(value, str | torch.device) and GPU.fullmatch(str(value))
                 if is_gpu and "is_available" in code.text_behind(function):
-                    scope[name] = type(value)("cpu")
+                    scope[name] = "cpu" if isinstance(value, str) else torch.device("cpu")
                     stack.callback(scope.__setitem__, name, value)
         yield
 

@@ -60,35 +60,37 @@ class Probe:
         except (RuntimeError, IndexError):
             return []
 
+    def _exits_for(self, given: Values) -> list[Tensor] | None:
+        """None if an operator refuses our values."""
+        try:
+            values = self._run(given)
+        except (RuntimeError, IndexError):
+            return None
+        return [values[node].to_dense().double() for node in self.exits]
+
     def is_affine(self) -> bool:
         """Whether the value halfway between two inputs is halfway between their values."""
-        if not self._samples or not self._draws[0]:
-            return False
         for scale, tolerance in SCALES:
             first, second = ({n: scale * v for n, v in draw.items()} for draw in self._draws)
             halfway = {node: (first[node] + second[node]) / 2 for node in first}
-            try:
-                runs = [self._run(given) for given in (first, second, halfway)]
-            except (RuntimeError, IndexError):
+            runs = [run for given in (first, second, halfway) if (run := self._exits_for(given))]
+            if not first or len(runs) < 3:
                 return False
-            for node in self.exits:
-                one, other, middle = (values[node].to_dense().double() for values in runs)
+            for one, other, middle in zip(*runs, strict=True):
                 finite = (one + other + middle).isfinite()
                 if scale == 1 and not finite.all():
                     return False
-                size = (
-                    float(torch.stack([one, other])[:, finite].abs().max()) if finite.any() else 0
-                )
+                size = torch.stack([one, other])[:, finite].abs().max() if finite.any() else 0
                 if ((one + other) / 2 - middle)[finite].abs().gt(tolerance * size).any():
                     return False
         return True
 
     def ignores_scale(self) -> bool:
         """Whether large inputs give the same output at any size, as under a normalisation."""
-        if not self._samples:
-            return False
-        runs = [self._run({n: k * v for n, v in self._draws[0].items()}) for k in (1e3, 1e4)]
-        return all(agree(runs[0][node], runs[1][node], 1e-2) for node in self.exits)
+        large, larger = (
+            self._exits_for({n: k * v for n, v in self._draws[0].items()}) for k in (1e3, 1e4)
+        )
+        return bool(large and larger and agree(large[0], larger[0], 1e-2))
 
     def softmax_at(self, node: Node) -> str | None:
         """Whether the node's values, or their exponentials, always add up to the same total."""
@@ -109,14 +111,15 @@ class Probe:
 
     def function_between(self, start: Node, end: Node) -> str | None:
         """The name of the activation that takes `start` to `end`, in whatever arrangement."""
-        if not self._samples or start.value.numel() != end.value.numel():
+        if start.value.numel() != end.value.numel():
             return None
-        given = {start: torch.linspace(-9, 9, start.value.numel(), dtype=torch.float64)}
-        found = self._run({start: given[start].view(start.value.shape)})[end].flatten().sort()[0]
-        for name, function in CATALOGUE.items():
-            if agree(function(given[start]).sort()[0], found, 1e-4):
-                return name
-        return None
+        ramp = torch.linspace(-9, 9, start.value.numel(), dtype=torch.float64)
+        try:
+            found = self._run({start: ramp.view(start.value.shape)})[end].flatten().sort()[0]
+        except (RuntimeError, IndexError):
+            return None
+        matches = (name for name, f in CATALOGUE.items() if agree(f(ramp).sort()[0], found, 1e-4))
+        return next(matches, None)
 
 
 def _is_constant(totals: Tensor) -> bool:
