@@ -41,10 +41,15 @@ def evaluate(formula: str, arguments: Mapping[str, int]) -> int:
     """Work out `formula`, or raise a ValueError that says what is wrong with it."""
     if len(formula) > MAX_LENGTH:
         raise ValueError(f"a formula may have at most {MAX_LENGTH} characters")
+    unreadable = ValueError(f"cannot read the formula {formula!r}; allowed: {ALLOWED}")
     try:
-        return _value(ast.parse(" ".join(formula.split()), mode="eval").body, arguments)
-    except (SyntaxError, TypeError, RecursionError, MemoryError) as error:
-        raise ValueError(f"cannot read the formula {formula!r}; allowed: {ALLOWED}") from error
+        tree = ast.parse(" ".join(formula.split()), mode="eval")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise unreadable from error
+    try:
+        return _value(tree.body, arguments)
+    except TypeError as error:  # the wrong number of arguments
+        raise unreadable from error
     except ZeroDivisionError as error:
         raise ValueError(f"the formula {formula!r} divides by zero") from error
 

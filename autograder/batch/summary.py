@@ -51,7 +51,7 @@ class Summary:
         yield from _section("Needs a look", looks[:LISTED] + more)
         yield from _section("Grader errors, so no score yet", self._flagged("error")[:LISTED])
         yield f"Results: {self.out / 'index.html'} and {self.out / 'grades.csv'}"
-        yield f"Next: autograder export {shlex.quote(str(self.out))} --to csv|canvas|moodle"
+        yield f"Next: autograder export {shlex.quote(str(self.out))} --to csv   (or canvas, moodle)"
 
     def _flagged(self, *kinds: str) -> list[str]:
         return [

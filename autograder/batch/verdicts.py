@@ -26,7 +26,7 @@ def reading_flags(answers: Answers) -> tuple[Flag, ...]:
         flags.append(Flag(kind="ambiguous", message=" ".join(choices)))
     problems = [program.problem for program in answers.programs.values()]
     if all(problem and problem.kind != "syntax" for problem in problems) and problems[0]:
-        flags.append(Flag(kind="missing", message=f"Nothing to grade: {problems[0].message}."))
+        flags.append(Flag(kind="missing", message=f"{problems[0].message}."))
     return tuple(flags)
 
 

@@ -183,6 +183,14 @@ NONLINEARITIES = {
     "standardised through item": linear(
         "x = torch.stack([image / image.std().item() for image in x])\n" + PLAIN, "layers"
     ),
+    "scaled by its own maximum": linear(
+        "x = x / x.amax((1, 2, 3), keepdim=True)  # <-\n" + PLAIN, "layers"
+    ),
+    "standardised image in task 3": edited(
+        mlp(),
+        "x.flatten(1)",
+        "((x - x.mean((2, 3), True)) / x.std((2, 3), keepdim=True)).flatten(1)",
+    ),
     "instance norm": linear("x = F.instance_norm(x)  # <-\n" + PLAIN, "layers"),
     "batch norm on the scores": linear(
         SCORES + "return self.n(z)",
@@ -228,6 +236,10 @@ OUTPUTS = {
         fails="logits", last="return 1 / (1 + (-self.b(h)).exp())"
     ),
     "relu then softmax": mlp(fails="logits", last="return self.b(h).relu().softmax(1)"),
+    "unit scores": mlp(fails="logits", last="return F.normalize(self.b(h))  # <-"),
+    "unit scores by hand": mlp(
+        fails="logits", last="z = self.b(h)\nreturn z / z.norm(dim=1, keepdim=True)  # <-"
+    ),
     "centred scores": mlp(last="z = self.b(h)\nreturn z - z.mean(1, keepdim=True)"),
     "dropout by hand": two("if self.training:\n    h = h * (torch.rand_like(h) > 0.3) / 0.7"),
     "dropout by bernoulli": two(
@@ -450,6 +462,9 @@ LEARNING = {
     "huge starting weights": mlp(
         extra="nn.init.normal_(self.a.weight)\nnn.init.normal_(self.b.weight)"
     ),
+    "weights clipped each call": mlp(
+        "with torch.no_grad():\n    self.b.weight.clamp_(-5, 5)\nh = h.relu()"
+    ),
     "tiny starting weights": two("pass", extra="for p in self.parameters():\n    p.data *= 1e-4"),
     "last layer at zero": mlp(extra="nn.init.zeros_(self.b.weight)"),
     "checkpointed": mlp(
@@ -507,6 +522,9 @@ DEVICES = {
         "h = h.relu().to(self.d)  # <-", "device", extra="self.d = self.a.weight.device"
     ),
     "round trip": mlp("h = h.cpu().relu().to(x.device)  # <-", "device"),
+    "mixed precision on a gpu only": mlp(
+        'with torch.autocast("cuda", enabled=x.is_cuda):\n    h = h.relu()'
+    ),
     "float scores": linear(PLAIN + ".float()  # <-", "device"),
     "float32 by name": linear("x = x.to(torch.float32)  # <-\n" + PLAIN, "device"),
     "numpy for logging": mlp("self.seen = h.detach().numpy()  # <-\nh = h.relu()", "device"),

@@ -3,6 +3,7 @@
 import ast
 import io
 import json
+import sys
 import zipfile
 from importlib import metadata
 
@@ -75,7 +76,8 @@ def test_students_get_every_library_that_their_package_imports_and_no_staff_one(
             elif isinstance(node, ast.ImportFrom):
                 modules.add(node.module.partition(".")[0])
     providers = metadata.packages_distributions()
-    imported = {name.lower() for module in modules for name in providers.get(module, ())}
+    modules -= {*sys.stdlib_module_names, "assignment"}
+    imported = {name.lower() for module in modules for name in providers.get(module, [module])}
     required = set(map(project, package.requirements))
     assert {"torch", "pydantic"} <= imported & required
     assert not (imported | required) & STAFF_ONLY

@@ -38,7 +38,7 @@ def fixed_scaling(structure: Structure) -> set[int]:
 
 
 def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
-    at, layer = parameter.at or case.method("__init__"), parameter.name.rsplit(".", 1)[0]
+    at = parameter.at or case.method("__init__")
     if parameter.made_in_forward:
         return Finding.of(
             "layer made in forward",
@@ -60,7 +60,7 @@ def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
             "unused layer",
             at,
             expected="every parameter reaches the output",
-            found=f"`{layer}` has no effect on it",
+            found=f"`{parameter.name}` has no effect on it",
             hint="is this layer left over, or is a step missing from `forward`?",
         )
     if not parameter.trainable:
@@ -68,7 +68,7 @@ def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
             "frozen layer",
             parameter.frozen_at or at,
             expected="every parameter is trainable",
-            found=f"`{layer}` has `requires_grad` switched off",
+            found=f"`{parameter.name}` has `requires_grad` switched off",
             hint="what can an optimiser do with a parameter that gets no gradient?",
         )
     return None

@@ -19,10 +19,25 @@ def analyse(graph: Graph, bends: bool = False) -> None:
     path = graph.path
     mark_geometry(path)
     mark_nonlinear(path)
+    _mark_unit_scores(path)
     if bends and graph.escapes and not any(Kind.NONLINEARITY in node.kinds for node in path):
         # Python's own `if` chose by the data, so no operator shows it.
         later = [node for node in graph.nodes[graph.escapes[0][0] :] if node.live and node.on_path]
         (later or path[-1:])[0].kinds.add(Kind.NONLINEARITY)
+
+
+def _mark_unit_scores(path: list[Node]) -> None:
+    """Scores scaled to length 1 are squashed as by an activation, and cannot fit a sample."""
+    last = after_last_map(path)
+    for node in last:
+        if node.name == "div" and Kind.NORMALISATION in node.kinds and node.value.dim() == 2:
+            lengths = node.value.double().norm(dim=1)
+            if ((lengths - 1).abs() < 1e-3).all() and len(last) < len(path):
+                for part in last:
+                    if part.call is node.call:
+                        part.kinds.clear()
+                node.kinds |= {Kind.ACTIVATION, Kind.NONLINEARITY}
+                node.beneath = node.arguments["self"]
 
 
 def after_last_map(path: list[Node]) -> list[Node]:
