@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import json
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -56,7 +55,7 @@ def rechecks(folder: Path, repeats: int) -> list[float]:
             times.append(time.perf_counter() - start)
             checks = (each for task in result["tasks"].values() for each in task["checks"].values())
             assert all(check["status"] == "passed" for check in checks)
-        watch.send_signal(signal.SIGINT)
+        watch.terminate()
     return times
 
 
