@@ -29,7 +29,6 @@ class Operation(Record):
     kernel: Shape | None = None
     stride: Shape | None = None
     rate: float | None = None
-    random: bool = False
 
 
 class Trace(Record):
@@ -143,7 +142,6 @@ class Overfit(Record):
     first_loss: float | None = None
     best_loss: float | None = None  # over all the samples; None if it was never finite
     curve: tuple[float, ...] = ()
-    steps: int = 0
     constant_start: Symptom | None = None  # where the weights were all set to one value
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import torch
 from torch import Tensor, UntypedStorage
@@ -31,6 +31,11 @@ def storage_of(tensor: Tensor) -> UntypedStorage:
         return tensor.untyped_storage()
     except RuntimeError:
         return NO_STORAGE
+
+
+def input_dtype(weights: Iterable[Tensor]) -> torch.dtype:
+    """The student may choose the dtype, so the input follows the weights."""
+    return next((w.dtype for w in weights if w.dtype.is_floating_point), torch.float32)
 
 
 def agree(first: Tensor, second: Tensor, tolerance: float) -> bool:

@@ -22,6 +22,7 @@ from assignment.observing.accuracy.data_file import read_samples
 from assignment.observing.model.observer import observe_model
 from assignment.observing.model.subject import Arguments
 from assignment.observing.student import Student, replaced
+from assignment.observing.tensors import input_dtype
 from assignment.training.layout import channels_last_if_safe
 from assignment.training.loop import Step, fit, predict
 from assignment.training.seeding import seed_everything
@@ -92,9 +93,7 @@ def _train(
 
 
 def _suited(samples: Samples, model: nn.Module, device: str) -> Samples:
-    """The student may choose the dtype, so the input follows the weights."""
-    dtypes = (weight.dtype for weight in model.parameters() if weight.dtype.is_floating_point)
-    return samples.to(device, next(dtypes, torch.float32))
+    return samples.to(device, input_dtype(model.parameters()))
 
 
 def _samples(task: AccuracyTask, job: Job) -> tuple[Samples, Samples]:

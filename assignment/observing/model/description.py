@@ -103,7 +103,6 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
         kernel=main.kernel,
         stride=main.stride,
         rate=main.rate,
-        random=any(n.draws for n in nodes) or any(s.random and not s.weights for s in sources),
     )
 
 

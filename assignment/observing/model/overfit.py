@@ -81,7 +81,6 @@ def observe_overfit(subject: Subject, study: Study, device: str) -> Overfit:
         first_loss=best.first if math.isfinite(best.first) else None,
         best_loss=best.best if math.isfinite(best.best) else None,
         curve=tuple(round(loss, 4) for loss in best.curve[::-stride][::-1]),
-        steps=len(best.curve),
         constant_start=constant_start,
     )
 

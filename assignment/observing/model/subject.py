@@ -21,7 +21,7 @@ from assignment.observing.graph.escapes import mark_escapes
 from assignment.observing.graph.nodes import Graph
 from assignment.observing.graph.recorder import Recorder
 from assignment.observing.student import Attempt, Student
-from assignment.observing.tensors import tensors_in
+from assignment.observing.tensors import input_dtype, tensors_in
 from assignment.records import Shape
 from assignment.training.seeding import seed_everything
 
@@ -102,9 +102,7 @@ class Subject:
         if crash:
             return Attempt(crash=crash)
         model, registered = made
-        # The student may choose the dtype, so the input follows the weights.
-        dtypes = (p.dtype for p in registered.values() if p.dtype.is_floating_point)
-        return Attempt(Instance(model, registered, next(dtypes, torch.float32)))
+        return Attempt(Instance(model, registered, input_dtype(registered.values())))
 
     def batch(self, size: int, start: int = 0) -> Tensor:
         return self.images.index_select(0, torch.arange(start, start + size) % SAMPLES)
