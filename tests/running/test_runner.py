@@ -137,9 +137,12 @@ def test_many_slow_calls_do_not_pass_the_limit_of_one(runner):
 def test_waiting_for_a_core_is_not_a_hang(runner):
     """The child shares one core with busy processes, and yields it at every turn."""
     core = min(os.sched_getaffinity(0))
-    busy = psutil.Popen([sys.executable, "-c", "while True: pass"])
+    # Linux may share a core out by session first, so each rival gets one of its own.
+    spin = [sys.executable, "-c", "while True: pass"]
+    rivals = [psutil.Popen(spin, start_new_session=True) for _ in range(3)]
     try:
-        busy.cpu_affinity([core])
+        for rival in rivals:
+            rival.cpu_affinity([core])
         code = f"""
             if not hasattr(torch, "waited"):
                 torch.waited = time.monotonic()
@@ -150,8 +153,9 @@ def test_waiting_for_a_core_is_not_a_hang(runner):
         """
         [evidence] = runner.run([job_with(code)], Limits(call_seconds=0.8))
     finally:
-        busy.kill()
-        busy.wait()
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
     assert ran_well(evidence)
 
 
