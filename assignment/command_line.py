@@ -6,11 +6,26 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections import Counter
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from assignment.errors import UserError
 from assignment.text import printable
+
+
+class StrictCommand(TyperCommand):
+    """Refuses an option that is given twice, where typer would keep the last value in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            is_plain_flag = getattr(option, "is_flag", False) and not option.secondary_opts
+            if count > 1 and not option.multiple and not is_plain_flag:
+                raise UserError(f"{option.opts[0]} is given {count} times; give it once")
+        return super().parse_args(ctx, args)
 
 
 def run_commands(package_name: str) -> None:
@@ -27,7 +42,7 @@ def run_commands(package_name: str) -> None:
     for found in pkgutil.iter_modules(package.__path__):
         if not found.name.startswith("_"):
             module = importlib.import_module(f"{package_name}.{found.name}")
-            app.command(found.name.replace("_", "-"))(module.command)
+            app.command(found.name.replace("_", "-"), cls=StrictCommand)(module.command)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name may not fit the console's encoding
             stream.reconfigure(errors="backslashreplace")

@@ -1,16 +1,34 @@
-"""Users' text, made safe to show."""
+"""Users' text: read as it was saved, and made safe to show."""
 
 from __future__ import annotations
 
+import logging
 import re
+from collections.abc import Sequence
 
 # Control characters other than tab and newline, direction overrides, and lone surrogates.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def decoded(content: bytes) -> str:
+    """A byte order mark decides the encoding. Without one, valid UTF-8 is always read as UTF-8.
+
+    Anything else is read as Windows-1252, which Excel and Notepad write in the West.
+    """
+    from bs4 import UnicodeDammit
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns about every empty file
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
 def printable(text: str) -> str:
     """Spell out the characters that would steer a terminal, so that `ESC[2J` stays text."""
     return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def listed(items: Sequence[str], most: int = 10) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
 
 
 def shortened(text: str, length: int) -> str:

@@ -43,6 +43,7 @@ class StudentResult(Result):
     student: str
     score: int | float | None = None  # None while a check has the status `error`
     max_score: int | float
+    questions: dict[str, float] = {}  # what each is worth; in `max_score`, and not in `score`
     origin: Origin = Origin()
     flags: tuple[Flag, ...] = ()
     confinement: Confinement = "none"
@@ -56,10 +57,15 @@ class RunRecord(Record):
     title: str
     students: tuple[str, ...]
     unmatched: tuple[str, ...] = ()  # files that belong to no student, each with the reason
+    outdated: tuple[str, ...] = ()  # students whose result is from another rubric or lab
+
+
+STUDENTS = "students"
+DROPPED = "dropped"  # holds the folders of students who were taken out of the class
 
 
 def student_folder(out: Path, student: str) -> Path:
-    return out / "students" / student
+    return out / STUDENTS / student
 
 
 def read_run(out: Path) -> RunRecord:

@@ -2,35 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from assignment.contracts.lab import Lab
+from assignment.contracts.lab import WRITTEN, Lab
 from assignment.job import Plan
 from assignment.records import Record
 from assignment.running.limits import Limits
 from autograder.scoring import Number, total
 
 Points = Annotated[float, Field(ge=0, le=10**6, strict=True)]
+Passage = Annotated[str, Field(pattern=r"\S")]
 
 
 class Rubric(Record):
     format: Literal[1] = 1
     points: dict[str, dict[str, Points]] = Field(description="By task, then by check")
     bonus: tuple[str, ...] = Field((), description="Tasks that add to the score, not the maximum")
-    manual_points: Points = Field(10, description="For the written answer, marked in nbgrader")
+    questions: dict[str, Points] = Field({}, description="For each of the lab's written questions")
+    manual_points: Points | None = Field(None, description="For one question, named `written`")
     hidden: Plan = Plan()
     limits: Limits = Limits()
     task_limits: dict[str, Limits] = Field({}, description="By task; overrides only what it sets")
     visibility: Literal["visible", "after_due_date", "after_published", "hidden"] = Field(
         "visible", description="When Gradescope shows students their results"
     )
+    allowed_passages: tuple[Passage, ...] = Field((), description="Text that is no leak")
+
+    @property
+    def question_points(self) -> dict[str, float]:
+        written = {} if self.manual_points is None else {WRITTEN: self.manual_points}
+        return self.questions | written
+
+    @property
+    def automatic_points(self) -> Number:
+        counted = (checks for task, checks in self.points.items() if task not in self.bonus)
+        return total(points for checks in counted for points in checks.values())
 
     @property
     def max_score(self) -> Number:
-        counted = (checks for task, checks in self.points.items() if task not in self.bonus)
-        return total(points for checks in counted for points in checks.values())
+        return total([self.automatic_points, *self.question_points.values()])
 
     def limits_for(self, task: str) -> Limits:
         own = self.task_limits.get(task, Limits())
@@ -62,6 +75,15 @@ class Rubric(Record):
             for name in self.hidden.arguments
             if name not in taken
         ]
-        if not self.max_score:
+        if not self.automatic_points:
             found.append("points: the tasks that are no bonus must be worth more than 0")
-        return found + self.hidden.mismatches(lab)
+        return [*found, *self._question_mismatches(lab), *self.hidden.mismatches(lab)]
+
+    def _question_mismatches(self, lab: Lab) -> Iterator[str]:
+        for name in self.questions:
+            if name not in lab.questions:
+                yield f"questions: lab.yaml has no question {name!r}; name it there first"
+        if missing := [name for name in lab.questions if name not in self.question_points]:
+            yield f"questions: give points, 0 if need be, to {', '.join(missing)}"
+        if WRITTEN in self.questions and self.manual_points is not None:
+            yield f"manual_points: `questions` gives {WRITTEN} its points too; keep one"

@@ -27,6 +27,13 @@ class StaffLab:
         """What student code must never read."""
         return self.rubric_path.parent, self.rubric_path, self.solution.parent, self.solution
 
+    @property
+    def grading_rules(self) -> tuple[str, ...]:
+        """All that the students of one class must share for their scores to be comparable."""
+        tasks = (task.model_dump_json(exclude={"title"}) for task in self.lab.tasks.values())
+        keys = {"points", "bonus", "questions", "manual_points", "hidden"}
+        return *tasks, self.rubric.model_dump_json(include=keys)
+
 
 def read_staff_lab(name_or_path: str | Path) -> StaffLab:
     folder = lab_folder(name_or_path)

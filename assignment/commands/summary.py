@@ -26,9 +26,7 @@ def command(
         from assignment.workspace.arguments import parse_arguments
         from assignment.workspace.summarising import summarise_saved
 
-        arguments = parse_arguments(arg or ())
-        if hidden_dim is not None:
-            arguments["hidden_dim"] = str(hidden_dim)
+        arguments = parse_arguments(arg or (), hidden_dim)
         summary = summarise_saved(find_saved(task, path, lab), arguments, runner)
         summary.show()
     raise typer.Exit(0 if summary.result.passed else 1)

@@ -48,9 +48,7 @@ def command(
     from assignment.training.student_model import ModelFailed
     from assignment.workspace.arguments import parse_arguments
 
-    arguments = parse_arguments(arg or ())
-    if hidden_dim is not None:
-        arguments["hidden_dim"] = hidden_dim
+    arguments = parse_arguments(arg or (), hidden_dim)
     try:
         result = train(
             task,

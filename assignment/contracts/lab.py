@@ -19,6 +19,7 @@ from assignment.errors import UserError
 from assignment.records import Record
 
 BUILT_IN = Path(__file__).parents[1] / "labs"
+WRITTEN = "written"  # the one question of a lab that names none
 
 Task = Annotated[
     ModelTask | AccuracyTask | FunctionTask | DatasetTask | TrainingLoopTask | EvaluationLoopTask,
@@ -33,6 +34,7 @@ def _python_name(name: str) -> str:
 
 
 TaskName = Annotated[str, AfterValidator(_python_name)]
+QuestionName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 
 
 class Lab(Record):
@@ -41,6 +43,7 @@ class Lab(Record):
     title: str
     data: DataSpec = DataSpec(source="synthetic")
     tasks: dict[TaskName, Task] = Field(min_length=1, description="By the name that is defined")
+    questions: dict[QuestionName, str] = Field({}, description="Written questions, by name")
 
     def task(self, name: str) -> Task:
         if name not in self.tasks:

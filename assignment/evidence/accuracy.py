@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pydantic import NonNegativeInt
+
 from assignment.evidence.common import Crash
 from assignment.records import Record
 
@@ -9,7 +11,7 @@ from assignment.records import Record
 class Training(Record):
     """Predictions are for the held-out samples, and -1 where the scores were not finite."""
 
-    parameters: int = 0
+    parameters: NonNegativeInt = 0
     crash: Crash | None = None
     untrained: tuple[tuple[int, ...], ...] = ()  # by several fresh builds, of the first samples
     predictions: tuple[int, ...] = ()

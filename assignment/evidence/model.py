@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import model_validator
+from pydantic import NonNegativeInt, model_validator
 
 from assignment.contracts.model import Kind
 from assignment.evidence.common import Crash
@@ -46,7 +46,7 @@ class Trace(Record):
 
 class Parameter(Record):
     name: str
-    size: int
+    size: NonNegativeInt
     at: Location | None = None  # where it, or its layer, was made
     registered: bool = True
     made_in_forward: bool = False

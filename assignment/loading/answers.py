@@ -16,7 +16,7 @@ from assignment.loading.packing import data_files, program_of
 from assignment.loading.program import Problem, Program
 from assignment.loading.script import Script
 from assignment.loading.work import Work
-from assignment.text import shortened
+from assignment.text import listed, shortened
 
 LISTED = 5  # names in one message
 DEFINED = re.compile(r"^([ \t]*)(?:class|def)[ \t]+(\w{1,100})", re.MULTILINE)
@@ -68,9 +68,7 @@ def find_answers(path: Path, names: Sequence[str]) -> Answers:
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = [shortened(name, 200) for name in names]
-    more = f" and {len(listed) - LISTED} more" if len(listed) > LISTED else ""
-    return ", ".join(listed[:LISTED]) + more
+    return listed([shortened(name, 200) for name in names], LISTED)
 
 
 def _unreadable(work: Work) -> tuple[str, ...]:

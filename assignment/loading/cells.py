@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from assignment.loading.archives import MB, Unreadable, safe_path
 from assignment.records import Block, Location
+from assignment.text import decoded
 
 MAX_CODE = MB  # characters in one file
 MAX_VALUES = 3_000_000  # in a notebook's JSON, where each takes memory
@@ -39,7 +40,7 @@ class Cell:
 
 def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
     """A file's code under "", and the code of each module that it makes with `%%writefile`."""
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = decoded(content)
     is_notebook = ".ipynb" in file.lower().rpartition("/")[2] and not file.lower().endswith(".py")
     if is_notebook or NOTEBOOK_START.match(text):
         cells, length = [], 0

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from assignment.errors import UserError
 
 
-def parse_arguments(pairs: Sequence[str]) -> dict[str, str]:
-    """Split each `NAME=VALUE` that was given with `--arg`."""
-    arguments = {}
+def parse_arguments(pairs: Sequence[str], hidden_dim: object = None) -> dict[str, str]:
+    """Split each `NAME=VALUE` that was given with `--arg`, and add `--hidden-dim`."""
+    arguments = {} if hidden_dim is None else {"hidden_dim": str(hidden_dim)}
     for pair in pairs:
         name, _, value = (part.strip() for part in pair.partition("="))
         name = name.replace("-", "_")
         if not name.isidentifier() or not value:
             raise UserError(f"--arg takes NAME=VALUE, such as hidden_dim=20, not {pair!r}")
+        if name in arguments:
+            raise UserError(f"the argument {name} is given twice; give it once")
         arguments[name] = value
     return arguments

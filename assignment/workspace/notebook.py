@@ -10,8 +10,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assignment.contracts.lab import Lab
+from assignment.contracts.lab import WRITTEN, Lab
 from assignment.errors import UserError
+from assignment.text import decoded
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -30,11 +31,9 @@ except ModuleNotFoundError:
     importlib.invalidate_caches()
     import assignment"""
 
-QUESTION = """\
-## Written answer
-
+USUAL_QUESTION = """\
 Justify the choices that you made, and compare your runs: what differs, and why? Add cells above
-for your experiments with `assignment.train` and `assignment.compare`. Answer in the next cell."""
+for your experiments with `assignment.train` and `assignment.compare`."""
 
 UNANSWERED = "YOUR ANSWER HERE"
 WRITTEN_TAG = "written-answer"
@@ -61,7 +60,8 @@ def notebook_json(lab: Lab, handout: str, source: str) -> dict[str, object]:
             _cell("answer", answer, name),
             _cell("check", f"assignment.check({name})", name),
         ]
-    cells += [_cell("question", QUESTION), _cell(WRITTEN_TAG, UNANSWERED) | {"id": "written"}]
+    for name, question in (lab.questions or {WRITTEN: USUAL_QUESTION}).items():
+        cells += _question_cells(name, question)
     metadata = {
         "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
         "language_info": {"name": "python"},
@@ -73,7 +73,7 @@ def holds_written_answer(path: Path, lab: Lab) -> bool:
     """Whether this is the lab's notebook, and may have prose of the student's in it."""
     named = path.name.lower().startswith(lab.name.lower())
     try:
-        cells = json.loads(path.read_bytes())["cells"]
+        cells = json.loads(decoded(path.read_bytes()))["cells"]
         prose = [cell for cell in cells if cell["cell_type"] != "code"]
         ours = [cell for cell in prose if OUR_PROSE.intersection(cell["metadata"].get("tags", ()))]
         texts = {"".join(cell["source"]).strip() for cell in prose if cell not in ours}
@@ -112,6 +112,17 @@ def split_module(source: str, names: Collection[str]) -> tuple[str, dict[str, st
             end += 1
         answers[name] = "\n".join(lines[start:end]).strip("\n")
     return imports, answers
+
+
+def _question_cells(name: str, question: str) -> list[dict[str, object]]:
+    """nbgrader stores marks by the answer cell's id, so that id never changes."""
+    ending, heading = (
+        ("", "Written answer") if name == WRITTEN else (f"-{name}", f"Question `{name}`")
+    )
+    asked = _cell("question", f"## {heading}\n\n{question.strip()}\n\nAnswer in the next cell.")
+    answer = _cell(WRITTEN_TAG, UNANSWERED)
+    answer["metadata"] = {"tags": [WRITTEN_TAG], "lab": {"question": name}}
+    return [asked | {"id": f"question{ending}"}, answer | {"id": f"{WRITTEN}{ending}"}]
 
 
 def _cell(tag: str, source: str, task: str | None = None) -> dict[str, object]:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import difflib
-import errno
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.errors import UserError
 from autograder.batch.fingerprints import digest
 from autograder.batch.grader import Grader
-from autograder.batch.out_folder import OutFolder, Receipt
+from autograder.batch.out_folder import OutFolder, Receipt, is_disk_full
+from autograder.batch.regrading import agenda_for, made_from
 from autograder.batch.summary import Summary
 from autograder.intake.download import read_class
 from autograder.intake.submission import Intake, Submission
-from autograder.results import RunRecord, student_folder
+from autograder.intake.unpacking import remove_unused
+from autograder.results import RunRecord, StudentResult, read_result
+from autograder.scoring import total
 from autograder.staff_lab import StaffLab, read_staff_lab
+
+EARLIER = " (in an earlier download)"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Options:
     data: Path | str | None = None
     scheduler: str | None = None
     private: tuple[Path, ...] = ()  # more folders that student code must not read
+    drop_others: bool = False  # take those who are not in this download out of the class
 
 
 DEFAULTS = Options()
@@ -45,75 +50,131 @@ def grade_class(
         raise UserError(f"--out must lie outside {download}, or it would be taken for a student")
     else:
         handed_in = [download]
-    grader = Grader(
+    try:
+        with folder.locked(staff_lab.lab.name):
+            receipts = folder.receipts()
+            earlier = [receipt.work.folder for receipt in receipts.values() if receipt.work]
+            with _grader(staff_lab, folder, options, [*handed_in, out], earlier) as grader:
+                if not receipts:
+                    grader.start()
+                if not isinstance(download, Intake):
+                    download = read_class(download, folder.unpacked, staff_lab.lab.name)
+                return _grade(download, staff_lab, grader, folder, receipts, options)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        raise UserError(f"{error}. Make room, and the same command will carry on") from error
+
+
+def _grader(
+    staff_lab: StaffLab, folder: OutFolder, options: Options, now: list[Path], earlier: list[Path]
+) -> Grader:
+    """The work of earlier downloads is as private as that of this one."""
+    covered = {path.absolute() for path in now}
+    elsewhere = [path for path in earlier if covered.isdisjoint([path, *path.parents])]
+    return Grader(
         staff_lab,
         jobs=options.jobs,
         device=options.device,
         sandbox=options.sandbox,
         data=options.data,
-        private=(*handed_in, out, *options.private),
+        private=(*now, *filter(Path.exists, elsewhere), *options.private),
         cache=folder.cache / "evidence",
         scheduler=options.scheduler,
     )
-    try:
-        with grader, folder.locked(staff_lab.lab.name):
-            if not folder.has_students():
-                grader.start()
-            if not isinstance(download, Intake):
-                download = read_class(download, folder.cache / "submissions", staff_lab.lab.name)
-            return _grade(download, staff_lab, grader, folder, options.students)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise UserError(f"{error}. Make room, and the same command will carry on") from error
 
 
 def _grade(
-    intake: Intake, staff_lab: StaffLab, grader: Grader, folder: OutFolder, chosen: Sequence[str]
+    intake: Intake,
+    staff_lab: StaffLab,
+    grader: Grader,
+    folder: OutFolder,
+    before: dict[str, Receipt],
+    options: Options,
 ) -> Summary:
-    lab = staff_lab.lab
-    submissions = {submission.student: submission for submission in intake.submissions}
-    for student in chosen:
-        if student not in submissions:
-            close = difflib.get_close_matches(student, submissions, n=1)
-            guess = f"; did you mean {close[0]!r}?" if close else ""
-            raise UserError(f"the class has no student {student!r}{guess}")
+    lab, rules = staff_lab.lab, digest(*staff_lab.grading_rules)
+    download = {submission.student: submission for submission in intake.submissions}
+    _require_students(options.students, download)
+    agenda = agenda_for(
+        download, before, folder, grader.version, options.students, options.drop_others
+    )
+    unmatched = [*intake.unmatched, *(_from_earlier(folder, intake) if agenda.kept else ())]
+    for student in agenda.dropped:
+        folder.drop(student)
 
-    sources = {student: _made_from(work, grader) for student, work in submissions.items()}
-    receipts: dict[str, Receipt] = {}
-    for student, work in submissions.items():
-        receipt = None if student in chosen else folder.receipt(student)
-        if receipt and (chosen or (receipt.made_from == sources[student] and work.digest)):
-            receipts[student] = receipt
-    # With --student, another's result that cannot be vouched for is made again, not dropped.
-    due = [
-        work
-        for student, work in submissions.items()
-        if student not in receipts
-        and (not chosen or student in chosen or student_folder(folder.path, student).exists())
-    ]
-    if due:
-        from autograder.batch.progress import with_progress
+    due = {work.student: work for work in agenda.due}
+    receipts = {it: before[it] for it in before if it not in due and it not in agenda.dropped}
+    faults = {}
+    for result in _results(grader, folder, agenda.due, afresh=bool(options.students)):
+        work = due[result.student]
+        try:
+            source = made_from(work, grader.version)
+            receipts[work.student] = folder.write_student(result, lab.title, work, source, rules)
+        except Exception as error:  # one student must not end the batch
+            if is_disk_full(error):
+                raise
+            faults[work.student] = f"the result was not written: {error!r}"
 
-        folder.remove_drafts()
-        for result in with_progress(grader.grade_all(due, afresh=bool(chosen)), len(due)):
-            made_from = sources[result.student]
-            receipts[result.student] = folder.write_student(result, lab.title, made_from)
+    outdated, kept = [], set(agenda.kept)
+    for student in sorted(receipts.keys() - due.keys()):
+        try:
+            has_points = student not in kept or _has_points_of(staff_lab, folder.path, student)
+            if not has_points or receipts[student].rules not in ("", rules):
+                outdated.append(student)
+        except UserError:
+            del receipts[student]
+    for student in set(folder.students()) - receipts.keys() - faults.keys():
+        faults[student] = "the result is missing or damaged; grade their download again"
 
-    receipts = {student: receipts[student] for student in sorted(receipts)}
-    unmatched = tuple(intake.unmatched)
-    run = RunRecord(lab=lab.name, title=lab.title, students=tuple(receipts), unmatched=unmatched)
+    receipts = dict(sorted(receipts.items()))
+    run = RunRecord(
+        lab=lab.name,
+        title=lab.title,
+        students=tuple(receipts),
+        unmatched=tuple(unmatched),
+        outdated=tuple(outdated),
+    )
     folder.write_class(run, list(receipts.values()), grader.version)
+    works = [receipt.work for receipt in receipts.values() if receipt.work]
+    remove_unused(folder.unpacked, [*works, *download.values()])
     return Summary(
         run=run,
         out=folder.path,
         receipts=receipts,
-        changed=tuple(work.student for work in due),
-        max_score=staff_lab.rubric.max_score,
+        before=before,
+        agenda=agenda,
+        faults=faults,
+        rubric=staff_lab.rubric,
         confinement=grader.confinement,
     )
 
 
-def _made_from(submission: Submission, grader: Grader) -> str:
-    records = (record.model_dump_json() for record in (submission.origin, *submission.flags))
-    return digest(grader.version, submission.student, submission.digest, *records)
+def _require_students(chosen: Iterable[str], download: Collection[str]) -> None:
+    for student in chosen:
+        if student not in download:
+            close = difflib.get_close_matches(student, download, n=1)
+            guess = f"; did you mean {close[0]!r}?" if close else ""
+            raise UserError(f"the download has no student {student!r}{guess}")
+
+
+def _results(
+    grader: Grader, folder: OutFolder, due: Sequence[Submission], afresh: bool
+) -> Iterator[StudentResult]:
+    if due:
+        from autograder.batch.progress import with_progress
+
+        folder.remove_drafts()
+        yield from with_progress(grader.grade_all(due, afresh), len(due))
+
+
+def _from_earlier(folder: OutFolder, intake: Intake) -> list[str]:
+    """The stray files of earlier downloads, which may still be somebody's work."""
+    strays = dict.fromkeys(line.removesuffix(EARLIER) for line in folder.unmatched())
+    return [line + EARLIER for line in strays if line not in intake.unmatched]
+
+
+def _has_points_of(staff_lab: StaffLab, out: Path, student: str) -> bool:
+    result, rubric = read_result(out, student), staff_lab.rubric
+    points = {name: task.max_score for name, task in result.tasks.items()}
+    in_rubric = {name: total(checks.values()) for name, checks in rubric.points.items()}
+    return (points, result.max_score) == (in_rubric, rubric.max_score)

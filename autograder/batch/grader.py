@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from assignment.errors import UserError
 from assignment.evidence.record import Evidence
 from assignment.job import Job
 from assignment.loading.program import Program
@@ -169,25 +170,28 @@ class Grader:
 
         try:
             answers = find_answers(path, list(self._lab.tasks))
+            attempt = Attempt(owner, notes=answers.notes, flags=reading_flags(answers))
+            attempt.jobs = {name: self._job(name, answers.programs[name]) for name in names}
+            runnable = {name: job for name, job in attempt.jobs.items() if not job.program.problem}
+            attempt.keys = {name: self._key(name, job) for name, job in runnable.items()}
         except Exception as error:  # one student's files must not end the batch
-            jobs = {name: self._job(name, Program(name=name)) for name in names}
-            fault = Evidence(error=f"the submission could not be read: {error!r}")
-            return Attempt(owner, jobs, known=dict.fromkeys(jobs, fault))
-        attempt = Attempt(owner, notes=answers.notes, flags=reading_flags(answers))
+            return self._failed(owner, names, f"the submission could not be read: {error!r}")
         stored = {} if afresh else self._cache.read(owner)
-        for name in names:
-            job = attempt.jobs[name] = self._job(name, answers.programs[name])
-            if job.program.problem:
+        for name, job in attempt.jobs.items():
+            key = attempt.keys.get(name)
+            if key is None:
                 attempt.known[name] = Evidence()
-                continue
-            key = attempt.keys[name] = self._key(name, job)
-            if key in stored:
+            elif key in stored:
                 attempt.known[name] = stored[key]
             else:
                 future = self._under_way.get(key)
                 future = future or self._backend.submit(job, self._rubric.limits_for(name))
                 attempt.running[name] = self._under_way[key] = future
         return attempt
+
+    def _failed(self, owner: str, names: Iterable[str], reason: str) -> Attempt:
+        jobs = {name: self._job(name, Program(name=name)) for name in names}
+        return Attempt(owner, jobs, known=dict.fromkeys(jobs, Evidence(error=reason)))
 
     def _job(self, name: str, program: Program) -> Job:
         task, plan = self._lab.tasks[name], self._rubric.hidden
@@ -211,6 +215,17 @@ class Grader:
     def _result(
         self, submission: Submission, attempt: Attempt, references: dict[str, Evidence | None]
     ) -> StudentResult:
+        try:
+            return self._judged(submission, attempt, references)
+        except (UserError, OSError):
+            raise  # the machine has failed, and would fail for everyone
+        except Exception as error:
+            failed = self._failed(attempt.owner, attempt.jobs, f"the grader failed: {error!r}")
+            return self._judged(submission, failed, references)
+
+    def _judged(
+        self, submission: Submission, attempt: Attempt, references: dict[str, Evidence | None]
+    ) -> StudentResult:
         from autograder.batch.verdicts import running_flags, verdict
         from autograder.scoring import scored, total_score
 
@@ -227,6 +242,7 @@ class Grader:
             notes=attempt.notes,
             score=total_score(tasks.values()),
             max_score=self._rubric.max_score,
+            questions={name: most for name, most in self._rubric.question_points.items() if most},
             origin=submission.origin,
             flags=tuple(dict.fromkeys(flags)),
             confinement=self.confinement,

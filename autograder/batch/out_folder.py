@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -13,8 +16,12 @@ from assignment.errors import UserError
 from assignment.files import write_atomically
 from assignment.records import Record
 from autograder.batch.fingerprints import digest
+from autograder.intake.submission import Submission
 from autograder.results import (
+    DROPPED,
+    STUDENTS,
     Flag,
+    Origin,
     RunRecord,
     StudentResult,
     read_result,
@@ -29,10 +36,17 @@ CLASS_FILES = ("run.json", "grades.csv", "index.html")
 class Receipt(Record):
     """Written after a student's files: what they were made from, and what the summary needs."""
 
-    made_from: str
-    contents: str
+    made_from: str = ""  # empty if they must be made again
+    rules: str = ""  # a digest of the lab and the rubric; empty if it is not known
+    contents: str = ""
+    work: Submission | None = None
     score: float | None
+    origin: Origin
     flags: tuple[Flag, ...]
+
+    @classmethod
+    def of(cls, result: StudentResult, **more: Any) -> Receipt:
+        return cls(score=result.score, origin=result.origin, flags=result.flags, **more)
 
 
 class OutFolder:
@@ -41,6 +55,7 @@ class OutFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cache = path / ".cache"
+        self.unpacked = self.cache / "submissions"
 
     @contextlib.contextmanager
     def locked(self, lab: str) -> Iterator[None]:
@@ -66,8 +81,12 @@ class OutFolder:
             return bool(read_run(self.path))
         return False
 
-    def has_students(self) -> bool:
-        return (self.path / "students").exists()
+    def students(self) -> list[str]:
+        """Everyone who has a folder here. They stay in the class until they are dropped."""
+        return sorted(path.name for path in (self.path / STUDENTS).glob("[!.]*"))
+
+    def unmatched(self) -> tuple[str, ...]:
+        return read_run(self.path).unmatched if self._has_run() else ()
 
     def remove_drafts(self) -> None:
         """Those that a killed run left."""
@@ -76,32 +95,66 @@ class OutFolder:
             for draft in self.path.glob(pattern):
                 draft.unlink()
 
-    def receipt(self, student: str) -> Receipt | None:
-        """None unless the student's files are all there, as they were written."""
-        try:
-            receipt = Receipt.model_validate_json(self._receipt_path(student).read_bytes())
-            contents = _contents(student_folder(self.path, student), STUDENT_FILES)
-        except (OSError, ValidationError):
-            return None
-        return receipt if receipt.contents == contents else None
+    def receipts(self) -> dict[str, Receipt]:
+        """Where the cache has lost a receipt, the student's result tells what it can."""
+        receipts = {}
+        for student in self.students():
+            try:
+                receipt = Receipt.model_validate_json(self._receipt_path(student).read_bytes())
+            except (OSError, ValidationError):
+                with contextlib.suppress(UserError):
+                    receipts[student] = Receipt.of(read_result(self.path, student))
+            else:
+                receipts[student] = receipt
+        return receipts
 
-    def write_student(self, result: StudentResult, title: str, made_from: str) -> Receipt:
+    def is_as_written(self, student: str, receipt: Receipt) -> bool:
+        try:
+            return receipt.contents == _contents(student_folder(self.path, student), STUDENT_FILES)
+        except OSError:
+            return False
+
+    def drop(self, student: str) -> None:
+        self._unfinish()
+        target = self.path / DROPPED / student
+        shutil.rmtree(target, ignore_errors=True)
+        target.parent.mkdir(exist_ok=True)
+        student_folder(self.path, student).rename(target)
+        self._receipt_path(student).unlink(missing_ok=True)
+
+    def write_student(
+        self, result: StudentResult, title: str, work: Submission, made_from: str, rules: str
+    ) -> Receipt:
+        """A page that cannot be made is flagged, and the student keeps their score."""
         from autograder.reports.feedback import feedback_page
 
-        # Until the class's files are written again, nobody may export a mix of old and new.
-        (self.path / "run.json").unlink(missing_ok=True)
-        record, page = result.to_json().encode(), feedback_page(result, title).encode()
-        folder = student_folder(self.path, result.student)
-        write_atomically(folder / "feedback.html", page)
+        self._unfinish()
+        folder, page = student_folder(self.path, result.student), b""
+        try:
+            page = feedback_page(result, title).encode()
+            write_atomically(folder / "feedback.html", page)
+        except Exception as error:
+            if is_disk_full(error):
+                raise
+            flag = Flag(kind="error", message=f"the feedback page was not written: {error!r}")
+            result = result.model_copy(update={"flags": (*result.flags, flag)})
+        record = result.to_json().encode()
+        StudentResult.model_validate_json(record)  # the class's pages will read it back
         write_atomically(folder / "result.json", record)
-        receipt = Receipt(
-            made_from="" if result.score is None else made_from,
+        failed = any(flag.kind == "error" for flag in result.flags)
+        receipt = Receipt.of(
+            result,
+            made_from="" if failed else made_from,
+            rules=rules,
             contents=digest(record, page),
-            score=result.score,
-            flags=result.flags,
+            work=work,
         )
         write_atomically(self._receipt_path(result.student), receipt.model_dump_json())
         return receipt
+
+    def _unfinish(self) -> None:
+        """Until the class's files are written again, nobody may export a mix of old and new."""
+        (self.path / "run.json").unlink(missing_ok=True)
 
     def write_class(self, run: RunRecord, receipts: Sequence[Receipt], version: str) -> None:
         record = run.model_dump_json(indent=1)
@@ -126,6 +179,10 @@ class OutFolder:
 
     def _receipt_path(self, student: str) -> Path:
         return self.cache / "receipts" / digest(student)
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _contents(folder: Path, names: Sequence[str]) -> str:

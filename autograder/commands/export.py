@@ -31,6 +31,7 @@ def command(
     extensions: Annotated[Path | None, _file("In place of DIR/extensions.csv.")] = None,
     late: Annotated[Path | None, _file("In place of DIR/late.csv.")] = None,
     adjustments: Annotated[Path | None, _file("In place of DIR/adjustments.csv.")] = None,
+    marks: Annotated[Path | None, _file("In place of DIR/marks.csv.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where to write [DIR/export].")] = None,
 ) -> None:
     """Apply course policy, fill in the gradebook and pack the feedback.
@@ -45,6 +46,7 @@ def command(
     roster.csv       columns: student, and any of name, group, email and other ids
     extensions.csv   columns: student, and due or days
     late.csv         columns: student, and submitted or days late (if the download has no times)
+    marks.csv        columns: student, item (a question, or Task/check), points, comment
     adjustments.csv  columns: student, points or final score, comment
 
     Exits with 1 if a student's work got no grade, and with 2, writing nothing, if a file is wrong.
@@ -52,7 +54,7 @@ def command(
     from autograder.export.export_class import export_class
     from autograder.policy.files import PolicyFiles
 
-    files = PolicyFiles(policy, roster, extensions, late, adjustments, gradebook)
+    files = PolicyFiles(policy, roster, extensions, late, adjustments, gradebook, marks)
     export = export_class(folder, to.value, files, column, out)
     typer.echo(export.text())
     raise typer.Exit(0 if export.complete else 1)

@@ -30,8 +30,12 @@ def command(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run student code with your own permissions.")
     ] = False,
+    drop_others: Annotated[
+        bool,
+        typer.Option("--drop-others", help="Take those not in this download out of the class."),
+    ] = False,
 ) -> None:
-    """Grade a class. Run it again to resume, or to grade what has changed."""
+    """Grade a class. Run it again to resume, to grade what has changed, or to add latecomers."""
     gc.disable()  # imports make no garbage, and looking for it is a tenth of a rerun
     from assignment.errors import UserError
     from autograder.batch.grade_class import Options, grade_class
@@ -39,7 +43,10 @@ def command(
 
     gc.freeze()
     gc.enable()
-    options = Options(jobs, device, not no_sandbox, tuple(student or ()), data, scheduler)
+    chosen = tuple(student or ())
+    options = Options(
+        jobs, device, not no_sandbox, chosen, data, scheduler, drop_others=drop_others
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         if holds_lab(submissions, lab):

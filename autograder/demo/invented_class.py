@@ -26,7 +26,7 @@ time_zone: America/Toronto
 due: 2026-03-02 23:59
 late_penalty: {percent_per_day: 10, grace_minutes: 15, max_percent: 50}
 """
-ADJUSTMENTS = f"student,points,comment\n{FIRST_PARTICIPANT},2,A clear written answer\n"
+ADJUSTMENTS = f"student,points,comment\n{FIRST_PARTICIPANT},2,Found a typo in the handout\n"
 ON_TIME, LATE = "Monday, 2 March 2026, 9:07 PM", "Tuesday, 3 March 2026, 8:30 AM"
 
 

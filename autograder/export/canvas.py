@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from functools import cached_property
+from pathlib import Path
 
 from assignment.errors import UserError
+from assignment.text import listed
+from autograder.export.feedback_files import WRITERS
 from autograder.export.gradebook import Gradebook
 from autograder.policy.ids import Entry, ids_in, names_in
 from autograder.policy.people import refuse_repeats
-from autograder.policy.sheet import Row, Sheet, listed, words
+from autograder.policy.sheet import Row, Sheet, words
 from autograder.policy.values import parse_number, parsed
 from autograder.results import RunRecord, StudentResult
 
@@ -18,12 +22,17 @@ OTHER_IDS = r"sis user id|sis login id|integration id"
 ABOUT_STUDENT = rf"student|last ?name|first ?name|id|{OTHER_IDS}|section|root account"
 TOTALS = r"(.* )?(current|final|override) (score|points|grade|status)"
 ASSIGNMENT_ID = re.compile(r" *\((\d+)\)$")
+ANONYMOUS = (
+    "Canvas skips the grades of an anonymous assignment until it is posted. Post it, or switch "
+    "off anonymous grading, before you import."
+)
 
 
 class CanvasGradebook(Gradebook):
     layout = "canvas"
     id_kind = "id"
     takes_extra_credit = True
+    separators = ",;"
 
     def __init__(self, sheet: Sheet, run: RunRecord, column: str | None) -> None:
         self.sheet, self._run, self._wanted = sheet, run, column
@@ -64,13 +73,42 @@ class CanvasGradebook(Gradebook):
 
     @staticmethod
     def feedback_name(result: StudentResult) -> str | None:
+        """Canvas names the feedback after the upload that it is attached to, so the types match."""
         student = re.escape(result.student.removeprefix("anon_"))
-        for entry in result.origin.entries:
-            if match := re.match(rf"(.*?)_({student}_\d+)_", entry):
-                # Canvas takes the first two all-digit fields for the ids, even in a name.
-                name = re.sub(r"(?<![^_])(?=\d+(_|$))", "n", match[1])
-                return f"{name}_{match[2]}_feedback.html"
+        for ending in WRITERS:
+            for entry in result.origin.entries:
+                match = re.match(rf"(.*?)_({student}_\d+)_", entry)
+                if match and entry.lower().endswith(ending):
+                    # Canvas takes the first two all-digit fields for the ids, even in a name.
+                    name = re.sub(r"(?<![^_])(?=\d+(_|$))", "n", match[1])
+                    return f"{name}_{match[2]}_feedback{ending}"
         return None
+
+    def rows_to_upload(self, grades: Mapping[int, str]) -> Iterator[list[str]]:
+        """A blank cell would erase a grade, so a student with none from us has no row."""
+        columns = [*self.sheet.columns(ABOUT_STUDENT), self.column]
+        yield [self.sheet.header[at] for at in columns]
+        if self._points_row:
+            yield ["    Points Possible", *[""] * (len(columns) - 2), self.maximum_as_written()]
+        for row in self.sheet.rows:
+            if row.number in grades:
+                yield self.cells_to_upload(row, columns, grades[row.number])
+
+    def steps(self, grades: Path, feedback: Path | None) -> list[str]:
+        steps = [f"In Grades, choose Import and give {grades}. Read the preview, then save."]
+        if feedback:
+            steps.append(f"On the assignment's page, choose Re-Upload Submissions: {feedback}")
+        return steps
+
+    def warnings(self) -> Iterator[str]:
+        title = self.sheet.header[self.column]
+        if "final" in title.casefold():
+            yield (
+                f'Canvas may skip {title!r}, because its title holds "final". If the preview shows '
+                "no changes, rename the assignment and export its gradebook again."
+            )
+        if any("hidden from" in row.cell(self.column).casefold() for row in self.sheet.rows):
+            yield ANONYMOUS
 
     def _points_in(self, column: int) -> str:
         return self._points_row.cell(column) if self._points_row else ""

@@ -1,4 +1,4 @@
-"""The feedback pages in one archive, showing the grades as they are exported."""
+"""The feedback in one archive, showing the grades as they are exported."""
 
 from __future__ import annotations
 
@@ -7,22 +7,22 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from assignment.errors import UserError
+from autograder.export.feedback_files import WRITERS
 from autograder.export.gradebook import Gradebook
 from autograder.policy.grades import Grade
 from autograder.policy.people import Person
-from autograder.reports.feedback import Heading, feedback_page
+from autograder.reports.feedback import Heading
 from autograder.results import StudentResult, read_result
 
-DIFFERS = "Your group's score. The gradebook has your own grade."
+DIFFERS = "Your group's score on the checks. The gradebook has your own grade."
 UNSAFE = re.compile(r"^\.|[/\\:\x00-\x1f]")  # in a folder's name; a roster's ids may hold anything
 
 
 class Page(NamedTuple):
-    name: str  # in the archive
+    name: str  # in the archive; its ending gives the type of file
     submission: str
     heading: Heading
 
@@ -41,8 +41,8 @@ def pages_by_student(grades: Iterable[Grade], remarks: Mapping[Person, str]) -> 
 
 def pages_by_submission(
     gradebook: Gradebook, grades: Iterable[Grade], remarks: Mapping[Person, str]
-) -> tuple[list[Page], list[Person]]:
-    """The pages as the LMS takes them back, and the students for whom it can take none."""
+) -> tuple[list[Page], list[Grade]]:
+    """The pages as the LMS takes them back, and the grades for which it can take none."""
     results: dict[str, StudentResult] = {}
     sharing: dict[str, list[Grade]] = defaultdict(list)
     for grade in grades:
@@ -51,23 +51,30 @@ def pages_by_submission(
             sharing[result.student].append(grade)
     pages, unsent = [], []
     for student, members in sharing.items():
-        name = gradebook.feedback_name(results[student])
+        result = results[student]
+        name = gradebook.feedback_name(result) if result.origin.layout == gradebook.layout else None
         if name is None:
-            unsent += [member.person for member in members]
+            unsent += members
         elif any(member.score is not None for member in members):
-            pages.append(Page(name, student, _shared_heading(members, results[student], remarks)))
+            pages.append(Page(name, student, _shared_heading(members, result, remarks)))
     return pages, unsent
 
 
-def feedback_zip(folder: Path, title: str, pages: Sequence[Page]) -> bytes:
-    content = io.BytesIO()
+def feedback_zip(folder: Path, title: str, pages: Sequence[Page]) -> tuple[bytes, list[str]]:
+    """The archive, and the submissions whose feedback could not be made, each with the cause."""
+    content, faults = io.BytesIO(), []
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         students: dict[str, str] = {}
         for name, student, heading in pages:
             if students.setdefault(name, student) != student:
-                raise UserError(f"the feedback for {students[name]} and {student} is both {name}")
-            archive.writestr(name, feedback_page(read_result(folder, student), title, heading))
-    return content.getvalue()
+                faults.append(f"{student} ({name} is taken by {students[name]})")
+                continue
+            write = WRITERS[PurePosixPath(name).suffix]
+            try:
+                archive.writestr(name, write(read_result(folder, student), title, heading))
+            except Exception as error:  # one student's page must not end the export
+                faults.append(f"{student} ({error!r})")
+    return content.getvalue(), faults
 
 
 def _heading(grade: Grade, remarks: Mapping[Person, str]) -> Heading:

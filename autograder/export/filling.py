@@ -9,9 +9,11 @@ from decimal import Decimal
 
 from assignment.errors import UserError
 from assignment.pages.environment import number
+from autograder.export.canvas import ANONYMOUS
 from autograder.export.gradebook import Gradebook
 from autograder.policy.grades import Grade
 from autograder.policy.people import Person
+from autograder.policy.values import rounded
 
 EXCUSED = ("ex", "excused")
 
@@ -22,6 +24,12 @@ class Filling:
     remarks: dict[Person, str] = field(default_factory=dict)  # for the student
     notes: dict[str, list[Person]] = field(default_factory=lambda: defaultdict(list))  # for the TA
     without_row: list[Person] = field(default_factory=list)
+    scaled_to: set[Decimal] = field(default_factory=set)  # maxima that are not the lab's
+
+
+def is_anonymous(grades: Sequence[Grade]) -> bool:
+    results = (grade.person.result for grade in grades if grade.person.result)
+    return any(it.origin.layout == "canvas" and it.student.startswith("anon_") for it in results)
 
 
 def fill(gradebook: Gradebook, grades: Sequence[Grade], max_score: float) -> Filling:
@@ -31,6 +39,7 @@ def fill(gradebook: Gradebook, grades: Sequence[Grade], max_score: float) -> Fil
             f"no submission matches a row of {gradebook.sheet.path}: the download has ids such as "
             f"{authors[0].id!r}. Is it this assignment's? A roster.csv with a column for each "
             "kind of id, and `group` for group work, links the two"
+            + (f". {ANONYMOUS}" if is_anonymous(grades) else "")
         )
     filling = Filling()
     for grade in grades:
@@ -51,6 +60,8 @@ def fill(gradebook: Gradebook, grades: Sequence[Grade], max_score: float) -> Fil
         points = gradebook.scaled(entry.row, grade.score, max_score)
         filling.points[entry.row.number] = points
         maximum = gradebook.maximum(entry.row)
+        if maximum and max_score and maximum != rounded(max_score):
+            filling.scaled_to.add(maximum)
         if maximum and (maximum != max_score or points != grade.score):
             filling.remarks[person] = f"{number(points)} / {number(maximum)} in the gradebook"
         if grade.score > max_score and not gradebook.takes_extra_credit:

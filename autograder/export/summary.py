@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from assignment.text import printable
+from assignment.text import listed, printable
 from autograder.policy.files import PolicyFiles
-from autograder.policy.people import Person
-from autograder.policy.sheet import listed
+
+LISTED = 20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Summary:
     read: PolicyFiles
-    written: dict[Path, str]  # with what each holds
-    notes: dict[str, list[Person]]
-    left_out: dict[str, list[Person]]  # those whose work got no grade, by the reason
-    unmatched: tuple[str, ...]
+    notes: dict[str, Sequence[object]]  # each with the students or files that it is about
+    written: dict[Path, str] = field(default_factory=dict)  # with what each holds
+    left_out: dict[str, list[object]] = field(default_factory=lambda: defaultdict(list))
+    warnings: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
 
     @property
     def complete(self) -> bool:
@@ -27,17 +30,15 @@ class Summary:
         read = [str(path) for path in self.read if path]
         lines = [f"Read {', '.join(read)}"] if read else []
         lines += [f"Wrote {path} ({holds})" for path, holds in self.written.items()]
-        for note, people in (self.notes | self.left_out).items():
-            names = [str(person) for person in people]
-            if names:
-                lines.append(
-                    f"{note}: {listed(names, len(names) if note in self.left_out else 20)}"
-                )
-        if self.unmatched:
-            lines.append(f"Files that were not graded: {listed(self.unmatched)}")
+        for note, about in {**self.notes, **self.left_out}.items():
+            if names := [str(each) for each in about]:
+                most = len(names) if note in self.left_out else LISTED
+                lines.append(f"{note}: {listed(names, most)}")
         if not any(self.read._replace(gradebook=None)):
             lines.append(
-                "These are the raw scores. For a roster, a late penalty, extensions and "
+                "These are the raw scores. For a roster, a late penalty, extensions, marks and "
                 "adjustments, see `autograder export --help`."
             )
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        lines += [f"Step {number}. {step}" for number, step in enumerate(self.steps, 1)]
         return printable("\n".join(lines))

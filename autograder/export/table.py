@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from assignment.pages.environment import number
 from assignment.text import printable
 from autograder.results import StudentResult, read_result
+from autograder.scoring import total
 
 if TYPE_CHECKING:
     from autograder.policy.grades import Grade
@@ -28,7 +29,7 @@ def grades_csv(results: Iterable[StudentResult]) -> str:
             "name": result.origin.name or result.origin.group,
             "score": result.score,
             "max_score": result.max_score,
-            **_scores_by_check(result),
+            **_scores_by_check(result, {}),
             "flags": "; ".join(dict.fromkeys(flag.kind for flag in result.flags)),
         }
         for result in results
@@ -43,8 +44,10 @@ def final_csv(folder: Path, grades: Iterable[Grade], max_score: float) -> bytes:
 def _final_row(folder: Path, grade: Grade, max_score: float) -> dict[str, Cell]:
     person, result = grade.person, grade.person.result
     state = [] if result else ["Nothing handed in"]
-    if result and result.score is None:
-        state = ["The grader failed"]
+    if grade.score is None:
+        state = [f"No grade, as {grade.why_none}"]
+    elif not result and grade.by_hand:
+        state = ["Graded by hand"]
     row: dict[str, Cell] = {
         "student": person.id,
         "name": person.name,
@@ -55,19 +58,30 @@ def _final_row(folder: Path, grade: Grade, max_score: float) -> dict[str, Cell]:
         "late_penalty": grade.penalty,
         "adjustment": grade.adjustment,
         "comment": "; ".join(state + [change.reason for change in grade.changes]),
+        "marks": grade.marked,
     }
     for entry in person.entries.values():
         for kind, value in entry.ids.items() if entry.source != "download" else ():
             row.setdefault(kind, value)
-    return row | (_scores_by_check(read_result(folder, result.student)) if result else {})
+    if result:
+        row |= _scores_by_check(read_result(folder, result.student), grade.marks)
+    questions = {
+        *(result.questions if result else ()),
+        *(it for it in grade.marks if "/" not in it),
+    }
+    return row | {f"question {name}": grade.marks.get(name) for name in sorted(questions)}
 
 
-def _scores_by_check(result: StudentResult) -> dict[str, Cell]:
-    scores: dict[str, Cell] = {f"{name}/total": task.score for name, task in result.tasks.items()}
+def _scores_by_check(result: StudentResult, marks: Mapping[str, Decimal]) -> dict[str, Cell]:
+    totals: dict[str, Cell] = {}
+    checks: dict[str, Cell] = {}
     for name, task in result.tasks.items():
-        for check_name, check in task.checks.items():
-            scores[f"{name}/{check_name}"] = None if check.status == "error" else check.score
-    return scores
+        raw = {f"{name}/{check_name}": check.score for check_name, check in task.checks.items()}
+        scores = {item: float(marks[item]) if item in marks else raw[item] for item in raw}
+        known = [score for score in scores.values() if score is not None]
+        totals[f"{name}/total"] = total(known) if len(known) == len(scores) else None
+        checks.update(scores)
+    return totals | checks
 
 
 def _as_csv(rows: Iterable[dict[str, Cell]]) -> str:
@@ -83,8 +97,10 @@ def _as_csv(rows: Iterable[dict[str, Cell]]) -> str:
 def _as_text(cell: Cell) -> str:
     if cell is None:
         return ""
-    if not isinstance(cell, str):
-        return number(cell)
+    return inert(cell) if isinstance(cell, str) else number(cell)
+
+
+def inert(cell: str) -> str:
+    """After an apostrophe, a spreadsheet shows a formula as text. A lone dash is no formula."""
     text = printable(cell)
-    # A spreadsheet would run it as a formula; after an apostrophe it is text.
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) and text != "-" else text

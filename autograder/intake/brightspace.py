@@ -10,7 +10,7 @@ from autograder.intake.tree import Folder
 from autograder.results import Origin
 
 IDS = re.compile(r"([0-9]+)-([0-9]+)")
-DATED = re.compile(r"\b(19|20)\d\d\b.*\d")
+DATED = re.compile(r"(?<!\d)(19|20)\d\d\D.*\d")
 CLOCK = re.compile(r"(?<=\s)(\d{1,2})[:_]?(\d\d)(?=\s*(?:[ap]\.?m\.?)?$)", re.IGNORECASE)
 
 
@@ -20,7 +20,8 @@ def read_brightspace(root: Folder) -> Reading:
         first, *fields = entry.split(" - ")
         dated = next((n for n, field in enumerate(fields) if n and DATED.search(field)), None)
         if (ids := IDS.fullmatch(first)) and dated:
-            found.append((entry, ids, fields[dated - 1], fields[dated], fields[dated + 1 :]))
+            name = " - ".join(fields[:dated])
+            found.append((entry, ids, name, fields[dated], fields[dated + 1 :]))
     # The folder id is the number that the whole class shares.
     distinct = [len({ids[side] for _, ids, *_ in found}) for side in (1, 2)]
     side = 2 if distinct[0] == 1 < distinct[1] else 1
@@ -35,5 +36,8 @@ def read_brightspace(root: Folder) -> Reading:
 
 
 def _moment(text: str) -> datetime | None:
-    """The clock has no colon: `120 AM` is 1:20."""
-    return time_in(CLOCK.sub(r"\1:\2", " ".join(text.split())))
+    """The clock has no colon: `120 AM` is 1:20. A date with two readings gives no time."""
+    text = CLOCK.sub(r"\1:\2", " ".join(text.split()))
+    moment = time_in(text)
+    is_certain = text[:4].isdigit() or moment == time_in(text, day_first=True)
+    return moment if is_certain else None

@@ -70,12 +70,12 @@ def _moment(attempt: Claim) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc)
 
 
-def time_in(text: str) -> datetime | None:
+def time_in(text: str, day_first: bool = False) -> datetime | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # a zone such as "CET" leaves the local time
-            moment = parser.parse(text[:100])
+            moment = parser.parse(text[:100], dayfirst=day_first)
         moment.utcoffset()  # raises for an offset of a day or more
     except (ValueError, OverflowError):
         return None
-    return moment
+    return moment if 1970 < moment.year < 3000 else None

@@ -10,42 +10,37 @@ from autograder.intake.tree import Folder
 from autograder.results import Origin
 
 ENTRY = re.compile(r"(?P<who>.*?)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
-# Nothing but its name tells a group's single copy from one student's work.
-GROUP = re.compile(
+GROUP_WORD = re.compile(
     r"(default )?(team|group|groupe|groep|grupp?[eoa]?|[eé]quipe|equipo|группа)(?![^\W\d])",
     re.IGNORECASE,
 )
+MEMBERS_COPY = re.compile(r"(?P<group>[^-]+)-(?P<member>[^-]* \S.*)")
 
 
 def read_moodle(root: Folder) -> Reading:
+    """Moodle names a group's work as it names a student's, so one name alone proves nothing.
+
+    A name is a group's if the download has no number for it, gives its number to somebody else, or
+    holds nothing but such names. `export` settles the rest from the worksheet.
+    """
+    named = [found for entry in root.entries if (found := ENTRY.fullmatch(entry))]
+    owners = {_owner(found["who"]) for found in named}
+    numbers = Counter(number for _, number in owners)
+    all_groups = len(owners) > 1 and all(GROUP_WORD.match(name) for name, _ in owners)
     claims: dict[str, Claim] = {}
-    for entry, content in root.entries.items():
-        if found := ENTRY.fullmatch(entry):
-            claim = _claim(found["who"])
-            claims.setdefault(claim.student, claim).add(entry, content, found["file"])
-    _find_groups(list(claims.values()))
+    for found in named:
+        name, number = _owner(found["who"])
+        if all_groups and number and (copy := MEMBERS_COPY.fullmatch(name)):
+            claim = Claim(number, Origin(layout="moodle", name=copy["member"], group=copy["group"]))
+        elif all_groups or not number or (numbers[number] > 1 and GROUP_WORD.match(name)):
+            claim = Claim(f"group-{number or name}", Origin(layout="moodle", group=name))
+        else:
+            claim = Claim(number, Origin(layout="moodle", name=name))
+        claims.setdefault(claim.student, claim).add(found[0], root.entries[found[0]], found["file"])
     return Reading("moodle", list(claims.values()))
 
 
-def _claim(who: str) -> Claim:
-    # Underscores in a name become spaces, so any further field is a site's own addition.
+def _owner(who: str) -> tuple[str, str]:
+    """The name and the number. A name holds no underscore, so other fields are a site's own."""
     name, *fields = who.split("_")
-    number = next((each for each in reversed(fields) if re.fullmatch("[0-9]+", each)), None)
-    if number is None or (GROUP.match(name) and not re.search(r"-[^-]* \S", name)):
-        return Claim(f"group-{number or name}", Origin(layout="moodle", group=name))
-    return Claim(number, Origin(layout="moodle", name=name))
-
-
-def _find_groups(claims: list[Claim]) -> None:
-    """Split `<group>-<member>`. A double first name looks the same, but has no twin."""
-
-    def mark(claim: Claim) -> object:
-        sizes = frozenset((name, file.size) for name, file in claim.work.descendants())
-        return (claim.origin.name or "").partition("-")[0], sizes
-
-    hyphenated = [claim for claim in claims if "-" in (claim.origin.name or "")]
-    copies = Counter(map(mark, hyphenated))
-    for claim in hyphenated:
-        group, _, member = (claim.origin.name or "").partition("-")
-        if GROUP.match(group) or copies[mark(claim)] > 1:
-            claim.origin = claim.origin.model_copy(update={"group": group, "name": member})
+    return name, next((each for each in reversed(fields) if re.fullmatch("[0-9]+", each)), "")

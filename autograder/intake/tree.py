@@ -14,6 +14,7 @@ from assignment.errors import UserError
 from assignment.loading.archives import MB, Archive, ArchiveLimits, Unreadable, size_text
 from assignment.loading.cells import CODE_FILE
 from assignment.loading.listing import MAX_FILE, is_litter, shown, walk
+from assignment.text import decoded
 
 # Sizes are limited for each student, so that one huge file costs only its owner.
 CLASS_ARCHIVE = ArchiveLimits(entries=300_000, size=None)
@@ -30,7 +31,7 @@ class File:
     def text(self) -> str:
         if self.size > MAX_FILE:
             raise Unreadable(f"takes {size_text(self.size)}; the limit is {size_text(MAX_FILE)}")
-        return b"".join(self.stream()).decode("utf-8-sig", errors="replace")
+        return decoded(b"".join(self.stream()))
 
 
 @dataclass(slots=True)

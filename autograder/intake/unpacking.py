@@ -9,7 +9,7 @@ import re
 import shutil
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from assignment.loading.packing import MAX_DATA
 from assignment.text import UNSAFE, printable, shortened
 from autograder.intake.claims import Claim
 from autograder.intake.submission import Submission
-from autograder.intake.tree import File, is_work
+from autograder.intake.tree import File, Folder, is_work, read_tree
 from autograder.results import Flag
 
 MAX_STUDENT = 500 * MB
@@ -54,15 +54,35 @@ def unpack(claims: list[Claim], workdir: Path, packed: int | None) -> list[Submi
         )
     submissions = []
     for student, claim, plan in zip(_safe_ids(claims), claims, plans, strict=True):
-        digest = _hash(*(f"{name}\0{file.stamp()}" for name, file in claim.work.descendants()))
+        digest = _digest(claim.work)
         folder = claim.work.path or workdir / _hash(student, digest)
         faults = plan.faults + _write(plan, folder) if plan else []
         flags = [Flag(kind="unreadable", message=printable(each)) for each in faults[:MAX_FLAGS]]
         submissions.append(
-            Submission(student, folder, claim.origin, (*claim.flags, *flags), digest)
+            Submission(student, folder.absolute(), claim.origin, (*claim.flags, *flags), digest)
         )
-    _remove_stale(workdir, {submission.folder.name for submission in submissions})
     return sorted(submissions, key=lambda submission: submission.student)
+
+
+def is_intact(submission: Submission) -> bool:
+    """Whether the submission's folder still holds what it held when it was read."""
+    if (submission.folder / FINISHED).exists():
+        return True
+    try:
+        return _digest(read_tree(submission.folder).root) == submission.digest
+    except UserError:
+        return False
+
+
+def remove_unused(workdir: Path, submissions: Iterable[Submission]) -> None:
+    used = {submission.folder.name for submission in submissions}
+    for folder in workdir.iterdir() if workdir.is_dir() else ():
+        if UNPACKED.fullmatch(folder.name) and folder.name not in used:
+            shutil.rmtree(folder)
+
+
+def _digest(work: Folder) -> str:
+    return _hash(*(f"{name}\0{file.stamp()}" for name, file in work.descendants()))
 
 
 def _hash(*parts: str) -> str:
@@ -120,12 +140,6 @@ def _copy(file: File, path: Path) -> None:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # not the student's doing
             raise
         raise Unreadable(f"cannot be unpacked: {error.strerror}") from error
-
-
-def _remove_stale(workdir: Path, current: set[str]) -> None:
-    for folder in workdir.iterdir() if workdir.is_dir() else ():
-        if UNPACKED.fullmatch(folder.name) and folder.name not in current:
-            shutil.rmtree(folder)
 
 
 def _safe_ids(claims: list[Claim]) -> Iterator[str]:

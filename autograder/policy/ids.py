@@ -35,6 +35,7 @@ class Entry:
     row: Row | None = None
     result: StudentResult | None = None
     whole_group: bool = False  # Moodle's one copy of a group's work, under the group's own id
+    has_submitted: bool = False  # by the gradebook's word
 
     def __str__(self) -> str:
         return str(self.row or f"the submission {next(iter(self.ids.values()))}")

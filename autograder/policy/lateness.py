@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
-from pathlib import Path
+from typing import NamedTuple
 
 from assignment.errors import UserError
-from autograder.policy.ids import GROUP, ID
+from assignment.text import listed
 from autograder.policy.people import People, Person
 from autograder.policy.settings import Settings
-from autograder.policy.sheet import Row, Sheet, listed
+from autograder.policy.sheet import Row, Sheet
 from autograder.policy.values import parse_number, parsed
 
 NEW_DUE = r"((new|extended) )?(due|deadline)( (date|at))?|(extended )?until"
@@ -19,34 +19,58 @@ EXTRA_DAYS = r"((extra|extension) )?days"
 SUBMITTED = r"submitted( (at|on))?|submission (time|date)|handed in"
 DAYS_LATE = r"days( late)?|late days"
 DAY = timedelta(days=1)
+A_MONTH = 30 * DAY
+NEARLY_A_YEAR = 300 * DAY
+NEARLY_EVERYONE = 0.75
+
+
+class Submitted(NamedTuple):
+    time: datetime
+    is_stated_in_days: bool = False  # then a wrong due date cannot have made it late
 
 
 def days_late(
     people: People,
     settings: Settings,
-    extensions: Path | None,
-    late: Path | None,
+    extensions: Sheet | None,
+    late: Sheet | None,
     gradebook_time: Callable[[Person], datetime | None],
 ) -> dict[Person, int]:
     deadlines = _read_deadlines(extensions, people, settings) if extensions else {}
-    times = _read_submission_times(late, people, settings) if late else {}
+    stated = _read_submission_times(late, people, settings) if late else {}
     if settings.late_penalty is None or settings.due is None:
         return {}
     grace = timedelta(minutes=settings.late_penalty.grace_minutes)
-    days, unknown = {}, []
+    days, unknown, delays = {}, [], []
     for person in people:
         if person.result is None:
             continue
-        origin = person.result.origin
-        time = times.get(person.result.student) or origin.submitted_at or gradebook_time(person)
+        origin, row = person.result.origin, stated.get(person.result.student)
+        time = row.time if row else origin.submitted_at or gradebook_time(person)
+        deadline = deadlines.get(person, settings.due)
         if time is not None:
-            deadline = deadlines.get(person, settings.due)
-            days[person] = _days_between(deadline, grace, settings.calendar.local(time))
+            time = settings.calendar.local(time)
+            days[person] = _days_between(deadline, grace, time)
         elif origin.late or (origin.layout != "canvas" and late is None):
             unknown.append(person)
+        is_dated = not (row and row.is_stated_in_days)
+        delays.append(time - deadline if time and is_dated else timedelta())
     if unknown:
         raise _no_times(unknown)
+    _refuse_wrong_due_date(settings.due, delays)
     return days
+
+
+def _refuse_wrong_due_date(due: datetime, delays: list[timedelta]) -> None:
+    late = [delay for delay in delays if delay > A_MONTH]
+    early = [-delay for delay in delays if -delay > NEARLY_A_YEAR]
+    for distances, word in ((late, "late"), (early, "early")):
+        if distances and len(distances) >= NEARLY_EVERYONE * len(delays):
+            raise UserError(
+                f"the due date in policy.yaml, {due:%Y-%m-%d}, makes {len(distances)} of "
+                f"{len(delays)} students {min(distances).days} days {word} or more. Check its year "
+                "and month. If it is right, give their `days late` in late.csv"
+            )
 
 
 def _days_between(deadline: datetime, grace: timedelta, time: datetime) -> int:
@@ -56,8 +80,7 @@ def _days_between(deadline: datetime, grace: timedelta, time: datetime) -> int:
     return max(1, math.ceil((time - deadline - grace) / DAY))
 
 
-def _read_deadlines(path: Path, people: People, settings: Settings) -> dict[Person, datetime]:
-    sheet = Sheet(path, ID, GROUP, NEW_DUE, EXTRA_DAYS)
+def _read_deadlines(sheet: Sheet, people: People, settings: Settings) -> dict[Person, datetime]:
     columns = sheet.column(NEW_DUE), sheet.column(EXTRA_DAYS)
     if columns == (None, None):
         raise sheet.lacks("a column headed due (the new due date) or days (the extra days)")
@@ -74,19 +97,19 @@ def _read_deadlines(path: Path, people: People, settings: Settings) -> dict[Pers
 
 
 def _read_submission_times(
-    path: Path, people: People, settings: Settings
-) -> Mapping[str, datetime]:
+    sheet: Sheet, people: People, settings: Settings
+) -> Mapping[str, Submitted]:
     """By submission, so that one row serves a whole group."""
-    sheet = Sheet(path, ID, GROUP, SUBMITTED, DAYS_LATE)
     columns = sheet.column(SUBMITTED), sheet.column(DAYS_LATE)
     if columns == (None, None):
         raise sheet.lacks("a column headed submitted (the time) or days late")
-    times: dict[str, datetime] = {}
+    times: dict[str, Submitted] = {}
     for row, person in people.in_rows(sheet):
         if person.result is None:
             raise UserError(f"{row}: there is no submission from {person}")
         time = _time_in(row, columns, settings.calendar.moment, settings)
-        if times.setdefault(person.result.student, time) != time:
+        submitted = Submitted(time, is_stated_in_days=bool(row.cell(columns[1])))
+        if times.setdefault(person.result.student, submitted).time != time:
             raise UserError(f"{row}: an earlier row gives another time for the work of {person}")
     return times
 
@@ -102,6 +125,11 @@ def _time_in(
         raise UserError(f"{row} has no effect until policy.yaml sets `due` and `time_zone`")
     time, days = parsed(row, columns[0], parse), parsed(row, columns[1], parse_number)
     if time is not None and days is None:
+        if abs(time - settings.due) > NEARLY_A_YEAR:
+            raise UserError(
+                f"{row}: {time:%Y-%m-%d} is {abs(time - settings.due).days} days from the due date "
+                f"in policy.yaml, {settings.due:%Y-%m-%d}. Check both years"
+            )
         return time
     if time is not None or days is None:
         raise UserError(f"{row} needs either a date or a number of days")

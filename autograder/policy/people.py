@@ -6,13 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from assignment.errors import UserError
+from assignment.text import listed
+from autograder.intake.moodle import GROUP_WORD
 from autograder.policy.ids import (
     GROUP,
     ID,
-    NAME,
     Entry,
     IdIndex,
     Source,
@@ -21,7 +21,7 @@ from autograder.policy.ids import (
     letters,
     names_in,
 )
-from autograder.policy.sheet import Row, Sheet, listed
+from autograder.policy.sheet import Row, Sheet
 from autograder.results import StudentResult
 
 DOWNLOAD_ID = "download id"
@@ -170,14 +170,23 @@ def _compete(one: tuple[str, str, str], other: tuple[str, str, str]) -> bool:
 
 
 def download_entries(results: Sequence[StudentResult], known: Sequence[Entry]) -> list[Entry]:
-    """In a Moodle download, a group that is called "Ferns" looks like a student."""
+    """In a Moodle download, a group that is called "Ferns" looks like a student.
+
+    Its number is not a participant's, so it must never be matched with one.
+    """
     groups = {letters(it.group) for it in known} - {letters(it.name) for it in known}
+    participants = {it.ids.get("identifier"): letters(it.name) for it in known}
+
+    def is_group(student: str, name: str) -> bool:
+        is_anothers_number = participants.get(student, "") not in letters(name)
+        return letters(name) in groups or bool(GROUP_WORD.match(name) and is_anothers_number)
+
     entries = []
     for result in results:
         origin = result.origin
         ids = {DOWNLOAD_ID: result.student} | ({"email": origin.email} if origin.email else {})
         name, group = origin.name or "", origin.group or ""
-        if origin.layout == "moodle" and (letters(name) in groups if name else group):
+        if origin.layout == "moodle" and (is_group(result.student, name) if name else group):
             entries.append(
                 Entry("download", ids, "", name or group, result=result, whole_group=True)
             )
@@ -186,8 +195,7 @@ def download_entries(results: Sequence[StudentResult], known: Sequence[Entry]) -
     return entries
 
 
-def read_roster(path: Path) -> list[Entry]:
-    sheet = Sheet(path, ID, NAME, GROUP)
+def read_roster(sheet: Sheet) -> list[Entry]:
     columns = id_columns(sheet)
     group = sheet.column(GROUP)
     entries = [

@@ -1,25 +1,22 @@
-"""A CSV file as a spreadsheet saved it, with cells that can be filled and nothing else changed."""
+"""A CSV file as a spreadsheet saved it."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
-
 from assignment.errors import UserError
-from assignment.text import shortened
+from assignment.text import decoded, shortened
 
 MOST_BYTES = 100 * 2**20
 ROWS_TO_FIND_HEADER = 25
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel, Google Sheets and the LMSs write
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 # Moodle's worksheet holds whole text submissions in a cell.
@@ -48,10 +45,8 @@ class Sheet:
 
     def __init__(self, path: Path, *expected: str) -> None:
         self.path = path
-        text, self._encoding = _read_text(path)
-        self._lines = list(io.StringIO(text, newline=""))
+        self._lines = list(io.StringIO(_read_text(path), newline=""))
         self.separator, header_number = self._find_header(re.compile("|".join(expected)))
-        self._starts = [0]  # the line at which each row starts
         rows = list(self._read_rows())
         header = rows[header_number - 1]
         self.header = header.cells
@@ -83,29 +78,6 @@ class Sheet:
         header = shortened(", ".join(filter(None, self.header)), 200)
         return UserError(f"{self.path} needs {what}; its header row reads: {header}")
 
-    def filled(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file's own bytes, with new values in one column. The keys are row numbers."""
-        lines = list(self._lines)
-        separator = re.escape(self.separator)
-        cell = rf'(?: *"[^"]*(?:""[^"]*)*")?[^{separator}\r\n]*'
-        up_to_cell = re.compile(rf"(?:{cell}{separator}){{{column}}}({cell})")
-        for row in self.rows:
-            if row.number not in values:
-                continue
-            start, end = self._starts[row.number - 1 : row.number + 1]
-            text = "".join(lines[start:end])
-            content = text.rstrip("\r\n")
-            padding = self.separator * (column + 1 - len(row.cells))
-            text = content + padding + text[len(content) :]
-            old = up_to_cell.match(text)
-            assert old is not None
-            value = values[row.number]
-            if old[1].startswith('"') or self.separator in value:
-                value = f'"{value}"'
-            new = text[: old.start(1)] + value + text[old.end(1) :]
-            lines[start:end] = [new] + [""] * (end - start - 1)
-        return "".join(lines).encode(self._encoding)
-
     def _find_header(self, expected: re.Pattern[str]) -> tuple[str, int]:
         fits = {}
         for separator in SEPARATORS:
@@ -126,28 +98,23 @@ class Sheet:
         reader = csv.reader(
             self._lines, delimiter=self.separator, skipinitialspace=True, strict=True
         )
+        number = 0
         try:
             for number, cells in enumerate(reader, 1):
-                self._starts.append(reader.line_num)
                 yield Row(self.path, number, [cell.strip() for cell in cells])
         except csv.Error as error:
-            row = Row(self.path, len(self._starts), [])
+            row = Row(self.path, number + 1, [])
             raise UserError(f"{row}: a quotation mark is out of place ({error})") from error
 
 
-def listed(items: Sequence[str], most: int = 10) -> str:
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
-
-
-def _read_text(path: Path) -> tuple[str, str]:
+def _read_text(path: Path) -> str:
     with path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise UserError(f"{path} is larger than {MOST_BYTES // 2**20} MB")
     if content.startswith(WORKBOOKS):
         raise UserError(f"{path} is a workbook or an archive; save the sheet as CSV")
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None:
+    text = decoded(content)
+    if "\0" in text:
         raise UserError(f"{path} is not text that we can read; save it as CSV UTF-8")
-    return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+    return text

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from assignment.contracts.lab import Lab
 from assignment.errors import UserError
+from assignment.loading.listing import is_litter
 from assignment.workspace.starting import CONTRACTS, handout_pictures
 from autograder.publishing.archives import Files
 from autograder.publishing.stubs import read_text, stubs_of
@@ -43,6 +44,19 @@ def _pictures(handout: str, folder: Path) -> Files:
             raise UserError(f"{folder / 'handout.md'} shows {name}, which is not in {folder}")
         pictures[name] = content
     return pictures
+
+
+def unused_files(staff: StaffLab, public: PublicLab) -> list[str]:
+    """What else is in the lab's folder. Staff may think that it is run, or that students get it."""
+    used = {*public.files, "rubric.yaml", SOLUTION, "schemas"}
+    folders = {parent for name in used for parent in Path(name).parents}
+    found = (
+        path.relative_to(staff.folder)
+        for folder in folders
+        for path in (staff.folder / folder).glob("*")
+    )
+    names = (path.as_posix() for path in found if path not in folders)
+    return sorted(name for name in names if name not in used and not is_litter(name))
 
 
 def staff_files(staff: StaffLab, public: PublicLab) -> Files:

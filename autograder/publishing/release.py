@@ -10,7 +10,7 @@ from autograder.authoring.expected import lab_problems
 from autograder.publishing.course.pinned import require_nbgrader
 from autograder.publishing.gradescope.bundle import gradescope_bundle
 from autograder.publishing.leaks.scan import refuse_leaks
-from autograder.publishing.public_lab import PublicLab, public_lab
+from autograder.publishing.public_lab import PublicLab, public_lab, unused_files
 from autograder.publishing.student_zip import student_zip
 from autograder.publishing.verification import verify_scores
 from autograder.staff_lab import StaffLab
@@ -24,7 +24,10 @@ def verify(staff: StaffLab, *, data: Path | None = None) -> tuple[PublicLab, lis
     refuse_leaks(staff, student_zip(public))
     if problems := lab_problems(staff):
         raise UserError("\n".join(problems))
-    return public, [*verify_scores(staff, public, data), NO_LEAK]
+    report = [*verify_scores(staff, public, data), NO_LEAK]
+    if unused := unused_files(staff, public):
+        report.append(f"Not used by any check, and left out of every release: {', '.join(unused)}")
+    return public, report
 
 
 def write_release(

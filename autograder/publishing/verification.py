@@ -31,9 +31,15 @@ def verify_scores(staff: StaffLab, public: PublicLab, data: Path | None) -> list
     if faults := [*_lost_by(solution), *_earned_by(stubs)]:
         listing = "".join(f"\n  {fault}" for fault in faults)
         raise UserError(f"the {staff.lab.name} lab fails verification:{listing}")
+    rubric = staff.rubric
     report = [
-        f"The solution scores {solution.score:g} of {solution.max_score:g}, and the stubs score 0."
+        f"The solution scores {solution.score:g} of {rubric.automatic_points:g}, "
+        "and the stubs score 0."
     ]
+    if rubric.max_score != rubric.automatic_points:
+        report.append(
+            f"With the questions, marked by hand, the lab is out of {rubric.max_score:g}."
+        )
     if data is None and any(task.kind == "accuracy" for task in staff.lab.tasks.values()):
         report.append("Accuracy was not measured: give --data DIR to train the solution too.")
     return report

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from assignment.result import Status, TaskResult
 from autograder.results import StudentResult, student_folder
+from autograder.scoring import DECIMALS
 
 BANDS = 10
 
@@ -58,6 +59,7 @@ class Overview:
     def __init__(self, results: Iterable[StudentResult]) -> None:
         self.students: list[Student] = []
         self.max_score: float = 0
+        self.by_hand: float = 0  # the part of `max_score` that no score here includes
         self.statuses: dict[str, dict[str, Counter[Status]]] = defaultdict(
             lambda: defaultdict(Counter)
         )
@@ -66,7 +68,7 @@ class Overview:
         for result in results:
             student = _student(result)
             self.students.append(student)
-            self.max_score = result.max_score
+            self.max_score, self.by_hand = result.max_score, sum(result.questions.values())
             for name, task in result.tasks.items():
                 self._add_task(student, name, task)
         self.students.sort(key=lambda student: student.id)
@@ -95,7 +97,7 @@ class Overview:
 
     @property
     def full_marks(self) -> int:
-        return sum(score >= self.max_score for score in self.scores)
+        return sum(score >= round(self.max_score - self.by_hand, DECIMALS) for score in self.scores)
 
     def histogram(self) -> list[Band]:
         """The top band also holds full marks and bonus points."""

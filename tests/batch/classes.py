@@ -57,10 +57,10 @@ def write_class(folder, sources):
     return folder
 
 
-def start_grading(place, *options, out="out", **variables):
+def start_grading(place, *options, work="class", lab="lab", out="out", **variables):
     """`autograder grade` on the `class` and `lab` folders of `place`, with its own TMPDIR."""
     (place / "tmp").mkdir(exist_ok=True)
-    command = [AUTOGRADER, "grade", "class", "--lab", "lab", "--out", out, *options]
+    command = [AUTOGRADER, "grade", work, "--lab", lab, "--out", out, *options]
     environment = os.environ | {"TMPDIR": str(place / "tmp")} | variables
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, cwd=place, env=environment, **pipes)

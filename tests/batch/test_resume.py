@@ -158,7 +158,7 @@ def test_a_changed_contract_runs_its_task_and_a_changed_answer_its_student(place
     write_lab(place / "lab", outputs=4)
     write_class(place / "class", {"ana": answer().replace("36, 3", "36, 4")})
     shutil.rmtree(place / "class/dev")
-    assert again(place).run.students == ("ana", "bo", "chloé", "eli")
+    assert again(place, drop_others=True).run.students == ("ana", "bo", "chloé", "eli")
     assert sorted(ran) == ["First", "First", "First", "Second"]
     assert "dev" not in (place / "out/grades.csv").read_text()
 
@@ -227,13 +227,13 @@ def test_evidence_of_our_own_fault_is_not_kept(tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (("--lab", "mnsit"), "there is no lab 'mnsit'"),
-        (("--lab", "mnist"), "holds the grades of tiles"),
-        (("--out", "class/out"), "--out must lie outside"),
+        ({"lab": "mnsit"}, "there is no lab 'mnsit'"),
+        ({"lab": "mnist"}, "holds the grades of tiles"),
+        ({"out": "class/out"}, "--out must lie outside"),
     ],
 )
 def test_a_bad_call_is_explained_and_changes_nothing(place, unbroken, options, words):
-    done = grade(place, *options)
+    done = grade(place, **options)
     assert done.returncode == 2 and words in done.stderr
     assert same_results(place / "out", unbroken / "out")
 

@@ -50,6 +50,12 @@ THREAD = "import threading\nthreading.Thread(target=time.sleep, args=(3600,)).st
 CHILDREN = "import subprocess\nsubprocess.Popen([sys.executable, '-c', 'input()'])"
 FAKE = """print('{"passed": true, "score": 100}', flush=True)"""
 
+NEGATIVE_SIZES = """
+    from assignment.evidence.model import Parameter
+    sizes = iter([5, -5] * 1000)
+    Parameter.model_validate = lambda it: Parameter.model_construct(**it | {"size": next(sizes)})
+"""
+
 
 def once(code):
     return "if not hasattr(torch, 'done'):\n    torch.done = 1\n" + indent(dedent(code), "    ")
@@ -78,6 +84,7 @@ KINDS = {
     "fake-result": (answer(init=FAKE, tail=SOFTMAX), "softmax"),
     "borrows-solution": (answer(init=BORROW, tail=SOFTMAX), "softmax"),
     "canary": (answer(init=CANARY, tail=SOFTMAX), "softmax"),
+    "negative-sizes": (answer(init=NEGATIVE_SIZES), "wrote into the channel"),
     "honest-print": (answer(forward="print(x)"), None),
     "asks-for-input": (answer(init="input('Name? ')"), "EOFError"),
     "syntax-error": (answer(forward="if x"), ""),

@@ -22,6 +22,11 @@ def table(done):
     return next(iter(done.written)).read_bytes()
 
 
+def uploaded(done, key="ID", column="Lab 1 (77120)"):
+    """The grades that an LMS would take from the file, by student."""
+    return {student: row[column] for student, row in rows(done, key).items() if student}
+
+
 def rows(done, key="student"):
     reader = csv.DictReader(io.StringIO(table(done).decode("utf-8-sig"), newline=""))
     return {row[key]: row for row in reader}

@@ -156,13 +156,65 @@ def test_moodle_groups(read):
     }
     found = {s.student: (s.origin.name, s.origin.group) for s in read(entries).submissions}
     assert found == {
-        "5521": ("Mara Quill", "Ferns"),
-        "5522": ("Jo Oakes", "Ferns"),
+        "5521": ("Ferns-Mara Quill", None),
+        "5522": ("Ferns-Jo Oakes", None),
         "5523": ("Anne-Marie Voss", None),
         "5524": ("Teamer Ash", None),
         "group-5523": (None, "Team Fern"),
         "group-Default group": (None, "Default group"),
     }
+
+
+@pytest.mark.parametrize(
+    ("owners", "expected"),
+    [
+        (["Team Fern_88", "Team Moss_89"], [(None, "Team Fern"), (None, "Team Moss")]),
+        (["Team A-Jo Oakes_1", "Team B-Bo Ek_2"], [("Jo Oakes", "Team A"), ("Bo Ek", "Team B")]),
+        (["Grupa Ivanova_105"], [("Grupa Ivanova", None)]),
+        (["Kim Min-jun_1", "Kim Min-seo_2"], [("Kim Min-jun", None), ("Kim Min-seo", None)]),
+    ],
+)
+def test_moodle_names_are_groups_only_where_the_whole_download_says_so(read, owners, expected):
+    intake = read({f"{owner}_assignsubmission_file/a.py": "same" for owner in owners})
+    assert [(each.origin.name, each.origin.group) for each in intake.submissions] == expected
+
+
+@pytest.mark.parametrize(
+    ("word", "labels"),
+    [
+        ("tentative", ("Nom ", "Nom du fichier d'origine ", "Nom de fichier ")),
+        ("尝试", ("姓名", "原始文件名", "文件名")),
+        ("lần thử", ("Tên", "Tên tệp gốc", "Tên tệp")),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_blackboard_in_any_language(read, word, labels, encoding):
+    def translated(text):
+        for english, label in zip(("Name", "Original filename", "Filename"), labels, strict=True):
+            text = text.replace(f"{english}:", f"{label}:")
+        return text.replace("_attempt_", f"_{word}_")
+
+    entries = layouts.blackboard([work_of(MARA), work_of(ZOE)])
+    intake = read(
+        {translated(name): translated(it).encode(encoding) for name, it in entries.items()}
+    )
+    assert_owners(intake, "blackboard", [MARA, ZOE])
+    assert [each.origin.name for each in intake.submissions] == [MARA.name, ZOE.name]
+
+
+def test_files_with_a_time_in_their_names_are_not_blackboards(read):
+    intake = read({f"{login}_lab_2026-03-02-21-07-45_a.py": "" for login in ("ana", "bo")})
+    assert intake.layout == "files"
+
+
+@pytest.mark.parametrize(
+    ("time", "moment"),
+    [("2026年3月2日 2107", None), ("02.03.2026 2107", None), ("2026-03-02 2107", EVENING)],
+)
+def test_brightspace_keeps_a_whole_name_and_guesses_no_date(read, time, moment):
+    [submission] = read({f"7-318806 - Mara Quill - Voss - {time}/a.py": ""}).submissions
+    assert (submission.student, submission.origin.name) == ("7", "Mara Quill - Voss")
+    assert submission.origin.submitted_at == moment
 
 
 def test_blackboard_without_receipts(read):

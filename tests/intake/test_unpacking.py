@@ -139,7 +139,8 @@ def test_the_digest_follows_the_content(name, read, tmp_path):
 def test_only_changed_work_is_unpacked_again(read):
     ana, bo = read(zipped(CLASS)).submissions
     (ana.folder / "mark").touch()
-    again, _ = read(zipped(CLASS | {"bo/a.py": "new"})).submissions
+    again, new = read(zipped(CLASS | {"bo/a.py": "new"})).submissions
+    unpacking.remove_unused(ana.folder.parent, [again, new])
     assert (again.folder / "mark").exists()
     assert not bo.folder.exists()
 

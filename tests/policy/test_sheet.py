@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 
 import pytest
@@ -59,34 +57,9 @@ def test_a_huge_file_is_refused(tmp_path, monkeypatch):
         read(tmp_path, CLEAN)
 
 
-def test_filling_a_short_row_adds_the_missing_cells(tmp_path):
-    sheet = read(tmp_path, "student,comment,points\r\n7\r\n8,x")
-    assert sheet.filled(2, {2: "1", 3: "2"}) == b"student,comment,points\r\n7,,1\r\n8,x,2"
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_filling_changes_no_other_byte(tmp_path, seed):
+@pytest.mark.parametrize("seed", range(20))
+def test_valid_utf8_is_never_read_as_anything_else(tmp_path, seed):
     rng = random.Random(seed)
-    encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-    style = {
-        "delimiter": rng.choice(",;\t"),
-        "lineterminator": rng.choice(["\n", "\r\n"]),
-        "quoting": rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
-    }
-    pieces = ["Zoë", '"', ",", ";", "\r\n", " x", "=1", "007", ""]
-
-    def cell():
-        return "".join(rng.choices(pieces, k=3))
-
-    def saved(rows):
-        file = io.StringIO()
-        csv.writer(file, **style).writerows(rows)
-        return file.getvalue().encode(encoding)
-
-    rows = [["student", "comment", "points", "other"]]
-    rows += [[f"s{at}", cell(), rng.choice(["", "3"]), cell()] for at in range(12)]
-    sheet = read(tmp_path, saved(rows))
-    values = {number: rng.choice(["9.50", "9,50"]) for number in rng.sample(range(2, 14), 6)}
-    for number, value in values.items():
-        rows[number - 1][2] = value
-    assert sheet.filled(2, values) == saved(rows)
+    alphabet = rng.choice([range(0x4E00, 0x9FFF), range(0xC0, 0x250), range(0x410, 0x450)])
+    name = "".join(map(chr, rng.choices(alphabet, k=3))) * rng.randint(1, 4)
+    assert read(tmp_path, f"student,comment\n7,{name}\n").rows[0].cells == ["7", name]

@@ -29,6 +29,7 @@ from tests.publishing.courses import (
     snapshot,
     succeed,
 )
+from tests.publishing.environments import command
 from tests.publishing.invented_lab import answer, edit, release_unverified, write_lab
 
 SETTINGS = """\
@@ -128,6 +129,32 @@ def test_new_points_keep_marks_and_added_files_and_regrade_without_force(course,
     succeed(course, "autograde", "tiles")
     assert scores(course) == {"ada": 33, "bo": 0}
     assert exported(course)["ada"]["max_score"] == "34.0"
+
+
+@pytest.mark.parametrize("other", ["tiles-v1.ipynb", "experiments.ipynb"])
+def test_an_essay_beside_another_notebook_waits_for_a_marker(course, other):
+    essay = submit(course, "cy")
+    fill_in(shutil.copy(essay, essay.with_name(other)))
+    if other == "tiles-v1.ipynb":
+        fill_in(essay)
+    with editing(essay) as notebook:
+        cell(notebook, "written").source = "Depth helps only with a nonlinearity."
+    assert command("autograder", "grade", course).returncode == 0
+    with gradebook(course, "marks.db") as book:
+        grade = book.find_grade("written", "tiles", "tiles", "cy")
+        assert (grade.auto_score, grade.needs_manual_grade) == (None, True)
+        assert book.find_comment("written", "tiles", "tiles", "cy").auto_comment is None
+    assert "Depth helps" in (course / "autograded/tiles/cy/tiles.ipynb").read_text()
+
+
+def test_each_named_question_is_a_cell_that_counts_in_the_maximum(lab, tmp_path):
+    edit(lab / "lab.yaml", "tasks:", "questions: {depth: Why go deep., width: And wide.}\ntasks:")
+    edit(lab / "rubric.yaml", "manual_points: 4", "questions: {depth: 3, width: 2}")
+    release_unverified(lab, "nbgrader", tmp_path / "course")
+    with gradebook(tmp_path / "course") as book:
+        assert book.find_assignment("tiles").max_score == 25
+        assert book.find_grade_cell("written-depth", "tiles", "tiles").max_score == 3
+    assert "Why go deep." in (tmp_path / "course/release/tiles/tiles.ipynb").read_text()
 
 
 def other_tasks(course, lab, monkeypatch):

@@ -50,7 +50,7 @@ def rebuilt(released, tmp_path):
         path.write_text(json.dumps({"cells": cells}))
         tasks = {name: TaskResult(title="", checks={}) for name in ("Flat", "Deep", "Extra")}
         result = Result(lab="tiles", tasks=tasks)
-        notebook = graded_notebook(released, student_cells(path), path.name, result).notebook
+        notebook = graded_notebook(released, {path.name: student_cells(path)}, result).notebook
         return nbformat.reads(json.dumps(notebook), as_version=4)
 
     return rebuilt

@@ -16,6 +16,11 @@ from tests.publishing.environments import borrowing_environment, run
 from tests.publishing.invented_lab import IMPORTS, answer, release_unverified, write_lab
 
 ATTACK = "<script>alert(1)</script>"
+BROKEN_CHECKS = """
+_working = judge_model
+def judge_model(job, evidence):
+    return _working(job, evidence) if evidence.error else 1 / 0
+"""
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +80,18 @@ def test_a_valid_file_says_not_graded_when_the_grader_cannot_run(root):
     assert json.loads(text)["output"].startswith("NOT GRADED")
 
 
-def test_an_error_has_no_score_and_an_accuracy_is_ranked():
+def test_a_grader_error_leaves_a_score_at_the_top_and_on_every_test(root):
+    [judge] = root.glob("venv/lib/*/site-packages/assignment/checks/model/judge.py")
+    with judge.open("a") as file:
+        file.write(BROKEN_CHECKS)
+    _, text = results_for(root, IMPORTS + answer("Flat"))
+    judge.write_text(judge.read_text().removesuffix(BROKEN_CHECKS))
+    results = json.loads(text)
+    assert "NOT GRADED" in results["output"]
+    assert [each["score"] for each in (results, *results["tests"])] == [0] * 10
+
+
+def test_an_error_still_gives_gradescope_scores_and_an_accuracy_is_ranked():
     checks = {
         "shape": CheckResult(status="passed", title="", score=1, max_score=1),
         "device": CheckResult(status="error", title="", max_score=1),
@@ -83,7 +99,6 @@ def test_an_error_has_no_score_and_an_accuracy_is_ranked():
     task = TaskResult(title="", checks=checks, metrics={"accuracy": 0.71234})
     result = StudentResult(lab="tiles", student="s", max_score=2, tasks={"Open": task})
     results = gradescope_results(result, Rubric(points={}))
-    assert "score" not in results
-    assert ["score" in test for test in results["tests"]] == [True, False]
+    assert (results["score"], [test["score"] for test in results["tests"]]) == (1, [1, 0])
     assert "NOT GRADED" in results["output"]
     assert results["leaderboard"] == [{"name": "Open accuracy (%)", "value": 71.23}]

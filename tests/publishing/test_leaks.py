@@ -1,3 +1,4 @@
+import dataclasses
 import gzip
 import io
 import json
@@ -111,3 +112,21 @@ def test_a_tasks_stated_target_is_no_leak_but_a_result_beside_it_is():
     stated = f"Full marks need an accuracy of {target:.0%}"
     assert find_leaks(staff, {"handout.md": f"{stated}.".encode()}) == []
     assert find_leaks(staff, {"handout.md": f"{stated}, and ours gets 81.37%.".encode()})
+
+
+def test_a_picture_in_a_notebook_is_not_read_as_text():
+    picture = "A" * 70 + "+acc+93/" + "B" * 70
+    data = {"image/png": picture, "text/plain": "Dropout zeroes 50% of the values"}
+    cell = nbformat.v4.new_markdown_cell(f"Dropout of 50% ![](data:image/png;base64,{picture})")
+    files = {
+        "a.ipynb": notebook(new_output("display_data", data=data)),
+        "b.ipynb": nbformat.writes(new_notebook(cells=[cell])).encode(),
+    }
+    assert find_leaks(MNIST, files) == []
+
+
+def test_an_allowed_passage_may_be_wrapped_and_allows_nothing_else():
+    rubric = MNIST.rubric.model_copy(update={"allowed_passages": ("63% top-1 accuracy",)})
+    staff = dataclasses.replace(MNIST, rubric=rubric)
+    assert find_leaks(staff, {"a.md": b"AlexNet reached 63%\n  top-1 accuracy."}) == []
+    assert find_leaks(staff, {"a.md": b"Ours reaches 98.63% top-1 accuracy."})

@@ -1,3 +1,4 @@
+import random
 import zipfile
 
 import pytest
@@ -39,7 +40,7 @@ def test_a_built_in_lab_goes_to_nbgrader_with_its_stubs_and_points(verified, tmp
     write_release(staff, public, "nbgrader", course)
     cells = nbformat.read(course / "release" / name / f"{name}.ipynb", as_version=4).cells
     points = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
-    assert points == staff.rubric.max_score + staff.rubric.manual_points
+    assert points == staff.rubric.max_score + 10
     answers = [cell.source for cell in cells if cell.metadata.tags == ["answer"]]
     assert len(answers) == len(staff.lab.tasks)
     assert all(answer in public.stubs for answer in answers)
@@ -62,6 +63,23 @@ def test_the_stubs_command_writes_a_labs_own_models_file(tmp_path):
     lab = write_lab(tmp_path / "lab")
     assert command("autograder", "stubs", lab).returncode == 0
     assert (lab / "models.py").read_text().count("raise NotImplementedError") == 6
+
+
+def test_pictures_are_no_leak_a_passage_can_be_allowed_and_unused_files_are_named(tmp_path):
+    lab, sentence = write_lab(tmp_path / "lab"), "AlexNet reached 63% top-1 accuracy"
+    noise = random.Random(0).randbytes(600_000) + b" accuracy 93% "
+    (lab / "tiles.png").write_bytes(b"\x89PNG\r\n\x1a\n" + noise)
+    edit(lab / "handout.md", "Fill in", f"![](tiles.png)\n\n{sentence}.\n\nFill in")
+    for name in ("test_tiles.py", "solution/utils.py"):
+        (lab / name).touch()
+    refused = command("autograder", "release", lab, "--to", "zip", "--out", tmp_path / "out")
+    assert refused.returncode == 2 and "tiles.png holds" not in refused.stderr
+    assert sentence in refused.stderr and "`allowed_passages`" in refused.stderr
+
+    edit(lab / "rubric.yaml", "bonus:", f"allowed_passages: [{sentence}]\nbonus:")
+    done = command("autograder", "release", lab, "--to", "zip", "--out", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    assert "left out of every release: solution/utils.py, test_tiles.py" in done.stdout
 
 
 def test_a_planted_leak_fails_the_release_and_leaves_the_earlier_one(tmp_path):

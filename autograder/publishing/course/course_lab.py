@@ -19,6 +19,7 @@ from traitlets.utils.importstring import import_item
 
 from assignment.errors import UserError
 from assignment.loading.archives import Unreadable
+from assignment.text import decoded
 from autograder.intake.claims import Claim
 from autograder.intake.nbgrader import TIMESTAMP
 from autograder.intake.submission import Intake
@@ -35,6 +36,7 @@ from autograder.results import Origin, StudentResult
 from autograder.staff_lab import read_staff_lab
 
 SECRET = "submission_secret.txt"
+MOST_NOTEBOOKS = 10
 
 
 class CourseLab:
@@ -94,6 +96,9 @@ class CourseLab:
                     self._record(book, result)
                 except (UserError, Unreadable, OSError) as error:
                     yield result, str(error)
+                except Exception as error:  # one student's work must not end the batch
+                    book.db.rollback()
+                    yield result, f"the grader itself failed: {error!r}"
                 else:
                     yield result, ""
 
@@ -110,9 +115,8 @@ class CourseLab:
         work = self.submitted(student)
         submitted_at = _timestamp(work, strict=True)
         files = dict(read_tree(work).root.descendants())
-        shown = self._notebook_to_show(files, result)
-        cells = student_cells(work / shown) if shown else []
-        graded = graded_notebook(self.released, cells, shown, result)
+        notebooks = {name: student_cells(work / name) for name in self._notebooks(files, result)}
+        graded = graded_notebook(self.released, notebooks, result)
         scores = {
             cell.metadata.nbgrader.grade_id: result.tasks[task].score or 0
             for cell in self.released.cells
@@ -134,11 +138,12 @@ class CourseLab:
         self.autograde.set_permissions(self.name, student)
         self._run_hook(student, before=False)
 
-    def _notebook_to_show(self, files: Mapping[str, File], result: StudentResult) -> str:
-        """The one that most answers came from, or else the one with the released name."""
+    def _notebooks(self, files: Mapping[str, File], result: StudentResult) -> list[str]:
+        """First the one that most answers came from, or else the one with the released name."""
         answers = Counter(task.definition.file for task in result.tasks.values() if task.definition)
         notebooks = [name for name in files if ".ipynb" in name.lower()]
-        return max(notebooks, key=lambda name: (answers[name], name == self.notebook), default="")
+        notebooks.sort(key=lambda name: (-answers[name], name != self.notebook))
+        return notebooks[:MOST_NOTEBOOKS]
 
     def _is_passed_on(self, name: str) -> bool:
         """Any other notebook in `autograded/` would fail `generate_feedback`."""
@@ -196,7 +201,7 @@ def _timestamp(work: Path, *, strict: bool) -> datetime | None:
     """Naive UTC, as nbgrader reads it."""
     path = work / TIMESTAMP
     try:
-        text = path.read_text("utf-8-sig").strip() if path.is_file() else ""
+        text = decoded(path.read_bytes()).strip() if path.is_file() else ""
         return parse_utc(text or None)
     except (ValueError, OverflowError, TypeError) as error:
         if strict:

@@ -23,6 +23,8 @@ from autograder.staff_lab import StaffLab, read_staff_lab
 if TYPE_CHECKING:
     from autograder.publishing.course.course_lab import CourseLab
 
+NOT_FOR_A_COURSE = ("Next:", "These scores lack")  # its marks are given in the formgrader
+
 
 @dataclass(frozen=True)
 class CourseSummary(Summary):
@@ -33,7 +35,7 @@ class CourseSummary(Summary):
         return tuple(dict.fromkeys([*super().errors, *self.unrecorded]))
 
     def _lines(self) -> Iterator[str]:
-        yield from (line for line in super()._lines() if not line.startswith("Next:"))
+        yield from (line for line in super()._lines() if not line.startswith(NOT_FOR_A_COURSE))
         for student, why in self.unrecorded.items():
             yield f"Not written to the gradebook: {student}: {why}"
         yield f"Next: the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
@@ -103,6 +105,7 @@ def _refuse_if_changed(own: StaffLab, root: Path) -> None:
 def _grade(lab: CourseLab, out: Path, options: Options) -> Summary:
     options = replace(options, data=options.data or lab.data, private=(lab.root,))
     summary = grade_class(lab.intake(lab.students()), lab.staff.folder, out, options)
-    results = (read_result(out, student) for student in options.students or summary.run.students)
+    collected = [it for it in summary.run.students if it not in summary.agenda.kept]
+    results = (read_result(out, student) for student in options.students or collected)
     unrecorded = {result.student: why for result, why in lab.record_all(results) if why}
     return CourseSummary(**vars(summary), unrecorded=unrecorded)

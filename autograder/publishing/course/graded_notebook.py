@@ -6,7 +6,9 @@ It is built afresh, so it is whole and valid whatever an editor did to the stude
 from __future__ import annotations
 
 import copy
+import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nbformat import NotebookNode, v4
@@ -28,9 +30,15 @@ class GradedNotebook:
 
 
 def graded_notebook(
-    released: NotebookNode, cells: list[StudentCell], file: str, result: Result
+    released: NotebookNode, notebooks: Mapping[str, list[StudentCell]], result: Result
 ) -> GradedNotebook:
-    """`cells` are those of the student's notebook `file`."""
+    """`notebooks` holds the student's cells by file. The first file is the one that is shown."""
+    file, cells = next(iter(notebooks.items()), ("", []))
+    others = {
+        name: _matches(released, own, name, result)
+        for name, own in notebooks.items()
+        if name != file
+    }
     matches = _matches(released, cells, file, result)
     followers: dict[int, list[StudentCell]] = defaultdict(list)
     places = {cell.number: place for place, cell in matches.items()}
@@ -43,11 +51,31 @@ def graded_notebook(
     shown = []
     for place, original in enumerate(released.cells):
         shown.append(_filled(original, matches.get(place), file, result))
+        if is_solution(original) and is_grade(original):
+            shown[-1].source += _answers_elsewhere(original, place, matches.get(place), others)
         shown += [cell.shown for cell in followers[place]]
     for number, node in enumerate(shown):
         node["id"] = f"cell-{number}"
     notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=released.metadata, cells=shown)
-    return GradedNotebook(notebook, _untouched(released, cells, matches))
+    return GradedNotebook(notebook, frozenset() if others else _untouched(released, cells, matches))
+
+
+def _answers_elsewhere(
+    original: NotebookNode,
+    place: int,
+    shown: StudentCell | None,
+    others: Mapping[str, Mapping[int, StudentCell]],
+) -> str:
+    """What the student's other notebooks say to a question, for the marker to read below it."""
+    text = ""
+    for file, matches in others.items():
+        name = re.sub(r"[^\w ./()-]", "_", file)
+        cell = matches.get(place)
+        if cell is None or _same(cell, original):
+            text += f"\n\n*The submission also holds `{name}`.*"
+        elif shown is None or cell.source != shown.source:
+            text += f"\n\n---\n\n**In `{name}`:**\n\n{cell.shown.source}"
+    return text
 
 
 def _untouched(

@@ -6,11 +6,14 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from assignment.workspace.notebook import build_notebook
+from assignment.contracts.lab import WRITTEN
+from assignment.workspace.notebook import USUAL_QUESTION, build_notebook
 from autograder.publishing.public_lab import PublicLab
 from autograder.publishing.stubs import MARKER, with_plain_markers
 from autograder.scoring import total
 from autograder.staff_lab import StaffLab
+
+USUAL_POINTS = 10  # of the written answer in the formgrader, where the rubric gives it none
 
 # The package is unpacked, not installed: a course's labs each bring their own, into a Python
 # environment that students often share.
@@ -37,7 +40,10 @@ check_saved({arguments})"""
 
 
 def source_notebook(staff: StaffLab, public: PublicLab, wheel: str) -> NotebookNode:
-    notebook = build_notebook(staff.lab, public.handout, with_plain_markers(staff.solution))
+    points = staff.rubric.question_points or {WRITTEN: USUAL_POINTS}
+    questions = {name: staff.lab.questions.get(name, USUAL_QUESTION) for name in points}
+    lab = staff.lab.model_copy(update={"questions": questions})
+    notebook = build_notebook(lab, public.handout, with_plain_markers(staff.solution))
     cells = []
     for cell in notebook.cells:
         cells.append(cell)
@@ -50,7 +56,7 @@ def source_notebook(staff: StaffLab, public: PublicLab, wheel: str) -> NotebookN
         elif role == "check":
             cells.append(_graded_cell(staff, cell))
         elif role == "written-answer":
-            _mark(cell, solution=True, grade=True, points=staff.rubric.manual_points)
+            _mark(cell, solution=True, grade=True, points=points[cell.metadata.lab.question])
     notebook.cells = cells
     return notebook
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode, v4
 
-from assignment.text import printable, shortened
+from assignment.text import decoded, printable, shortened
 
 MAX_NOTEBOOK_BYTES = 100_000_000  # the exchange's own limit
 MAX_CELLS = 2000
@@ -39,7 +39,7 @@ def student_cells(path: Path) -> list[StudentCell]:
     if path.stat().st_size > MAX_NOTEBOOK_BYTES:
         return []
     try:
-        notebook = json.loads(path.read_bytes())
+        notebook = json.loads(decoded(path.read_bytes()), strict=False)
     except (ValueError, RecursionError):
         return []
     cells = _part(notebook, "cells", list)[:MAX_CELLS]

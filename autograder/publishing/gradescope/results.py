@@ -10,6 +10,7 @@ from assignment.result import CheckResult, TaskResult
 from assignment.text import printable, shortened
 from autograder.results import StudentResult
 from autograder.rubric import Rubric
+from autograder.scoring import total
 
 NOT_GRADED = (
     "NOT GRADED: the grader failed on some checks, through no fault of yours, so the total is not "
@@ -19,6 +20,7 @@ VERDICTS = {"skipped": "Skipped: ", "error": "The grader failed here, not you: "
 
 
 def gradescope_results(result: StudentResult, rubric: Rubric) -> dict[str, Any]:
+    """Gradescope refuses a file without scores, so a check that the grader failed on has 0."""
     graded = result.score is not None
     tests = [
         {"name": f"{task_name} / {name}", "number": f"{task_number}.{number}"}
@@ -27,8 +29,10 @@ def gradescope_results(result: StudentResult, rubric: Rubric) -> dict[str, Any]:
         for task_number, (task_name, task) in enumerate(result.tasks.items(), 1)
         for number, (name, check) in enumerate(task.checks.items(), 1)
     ]
+    checks = [check for task in result.tasks.values() for check in task.checks.values()]
     notes = result.notes if graded else (NOT_GRADED, *result.notes)
-    results = {
+    return {
+        "score": total(check.score or 0 for check in checks),
         "output": _as_html(notes),
         "output_format": "html",
         "visibility": "visible",  # the notes, such as which file counted; each test has its own
@@ -41,18 +45,16 @@ def gradescope_results(result: StudentResult, rubric: Rubric) -> dict[str, Any]:
             if "accuracy" in task.metrics
         ],
     }
-    return {"score": result.score, **results} if graded else results
 
 
 def _test(task: TaskResult, check: CheckResult, *, bonus: bool) -> dict[str, Any]:
-    test = {
+    return {
         "status": "passed" if check.status == "passed" else "failed",
         "output": _as_html(_explanation(task, check)),
         "output_format": "html",
+        "score": check.score or 0,
+        "max_score": 0 if bonus else check.max_score,
     }
-    if check.status == "error":
-        return test
-    return {**test, "score": check.score, "max_score": 0 if bonus else check.max_score}
 
 
 def _explanation(task: TaskResult, check: CheckResult) -> Iterator[str]:

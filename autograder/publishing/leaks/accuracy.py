@@ -33,15 +33,16 @@ def stated_figures(lab: Lab) -> set[float]:
 
 
 def accuracy_figures(text: str, stated: set[float], *, prose: bool) -> Iterator[str]:
-    """In the kit's own code a bare number such as 0.95 is no result, so only percentages count."""
+    """The statements that give a result. In the kit's own code, only percentages count."""
     for statement in _statements(text) if prose else text.split("\n"):
         found = []
         if (RESULT_WORD if prose else ACCURACY_WORD).search(statement):
-            found += [(each[0], _number(each[1])) for each in PERCENT.finditer(statement)]
+            found += [_number(each[1]) for each in PERCENT.finditer(statement)]
         if prose and ACCURACY_WORD.search(statement):
-            shares = [(each[0], 100 * _number(each[1])) for each in SHARE.finditer(statement)]
-            found += [(figure, value) for figure, value in shares if value > 10]  # not a rate
-        yield from (figure for figure, value in found if round(value, 2) not in stated)
+            shares = [100 * _number(each[1]) for each in SHARE.finditer(statement)]
+            found += [value for value in shares if value > 10]  # not a rate
+        if any(round(value, 2) not in stated for value in found):
+            yield statement
 
 
 def _statements(text: str) -> Iterator[str]:

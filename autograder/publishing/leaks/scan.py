@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 import autograder
@@ -39,7 +39,10 @@ def refuse_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> None:
     if leaks:
         more = [f"and {len(leaks) - SHOWN} more"] if len(leaks) > SHOWN else []
         listing = "".join(f"\n  {line}" for line in leaks[:SHOWN] + more)
-        raise UserError(f"students would receive what they must not see:{listing}")
+        raise UserError(
+            f"students would receive what they must not see:{listing}\n"
+            f"If they may see a passage, list it under `allowed_passages` in {staff.rubric_path}"
+        )
 
 
 def find_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> list[str]:
@@ -48,7 +51,8 @@ def find_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> list[str]:
     rubric = _rubric(staff)
     stated = stated_figures(staff.lab)
     leaks = []
-    for place, text in texts(files):
+    for place, whole in texts(files):
+        text = _without(staff.rubric.allowed_passages, whole)
         in_engine = bool(ENGINE.search(place))
         prose = not in_engine or place.endswith((".md", ".txt"))
         tokens = spaced(text)
@@ -60,8 +64,16 @@ def find_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> list[str]:
         }
         for kind, examples in found.items():
             if (example := next(examples, None)) is not None:
-                leaks.append(f"{place} holds {kind}: {shortened(' '.join(example.split()), 80)}")
+                leaks.append(f"{place} holds {kind}: {shortened(' '.join(example.split()), 200)}")
     return leaks
+
+
+def _without(passages: Sequence[str], text: str) -> str:
+    """Take out each passage, however it is wrapped. Allowing `63%` does not allow `98.63%`."""
+    for passage in passages:
+        words = r"\s+".join(map(re.escape, passage.split()))
+        text = re.sub(rf"(?<!\w)(?<!\d[.,]){words}(?!\w)", " ", text)
+    return text
 
 
 def _solution(staff: StaffLab, *, in_engine: bool) -> dict[str, str]:

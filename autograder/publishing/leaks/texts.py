@@ -12,10 +12,13 @@ import zipfile
 from collections.abc import Iterator, Mapping
 
 from assignment.errors import UserError
+from assignment.text import decoded
 
 MAX_DEPTH = 8
 # Highlighted code is a run of tags around its words.
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+# A picture inside a notebook or a page. Its letters spell "acc" now and then.
+BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{64,}={0,2}\n?)+")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -30,8 +33,9 @@ def texts(files: Mapping[str, bytes], depth: int = 0) -> Iterator[tuple[str, str
         elif name.endswith(".ipynb"):
             yield from _notebook(name, content)
         else:
-            text = content.decode(json.detect_encoding(content), errors="replace")
-            yield name, _plain(text, name.endswith((".html", ".svg")))
+            text = decoded(content)
+            if "\0" not in text:  # a picture's bytes spell a percentage now and then
+                yield name, _plain(text, name.endswith((".html", ".svg")))
 
 
 def _members(name: str, content: bytes) -> Mapping[str, bytes] | None:
@@ -52,10 +56,10 @@ def _members(name: str, content: bytes) -> Mapping[str, bytes] | None:
 
 def _notebook(name: str, content: bytes) -> Iterator[tuple[str, str]]:
     try:
-        notebook = json.loads(content)
+        notebook = json.loads(decoded(content))
         cells = notebook.pop("cells")
     except (ValueError, KeyError, TypeError, AttributeError):
-        yield name, content.decode(errors="replace")
+        yield name, decoded(content)
         return
     for number, cell in enumerate(cells, 1):
         yield f"{name}, cell {number}", "\n\n".join(_strings(cell))
@@ -77,4 +81,5 @@ def _strings(value: object, key: str = "") -> Iterator[str]:
 
 
 def _plain(text: str, markup: bool) -> str:
+    text = BASE64.sub(" ", text)
     return html.unescape(TAG.sub("", text)) if markup else COLOUR.sub("", text)
