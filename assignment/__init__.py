@@ -12,17 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from assignment.training.api import compare, train
     from assignment.workspace.checking import check
     from assignment.workspace.summarising import summary
+    from assignment.workspace.training.api import compare, train
 
 __all__ = ["check", "compare", "summary", "train"]
 
 _API = {
     "check": "assignment.workspace.checking",
     "summary": "assignment.workspace.summarising",
-    "train": "assignment.training.api",
-    "compare": "assignment.training.api",
+    "train": "assignment.workspace.training.api",
+    "compare": "assignment.workspace.training.api",
 }
 
 

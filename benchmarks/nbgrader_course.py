@@ -19,7 +19,7 @@ from invented_class import write_class
 from nbgrader.api import Gradebook
 from peer import nbgrader_seconds
 
-from assignment.contracts.lab import read_lab
+from assignment.kinds.lab import read_lab
 from assignment.workspace.notebook import split_module
 
 LAB = "mnist"

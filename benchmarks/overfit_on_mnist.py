@@ -11,10 +11,10 @@ import sys
 
 from torchvision.datasets import MNIST
 
-from assignment.contracts.lab import read_lab
-from assignment.observing.model import subject
-from assignment.observing.student import replaced
-from tests.checks.judging import judged, labelled_cases, not_passed
+from assignment.kinds.lab import read_lab
+from assignment.kinds.model.child import subject
+from assignment.trace.harness import replaced
+from tests.kinds.model.judging import judged, labelled_cases, not_passed
 
 
 def verdicts() -> dict[str, set[str]]:

@@ -23,7 +23,7 @@ from torchvision.datasets import MNIST
 from torchvision.transforms import ToTensor
 
 import assignment
-from assignment.data.synthetic import drawn_samples
+from assignment.learn.data.synthetic import drawn_samples
 from assignment.workspace.answer import find_saved
 
 SOLUTION = Path(__file__).parents[1] / "solutions" / "mnist" / "models.py"

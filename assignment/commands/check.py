@@ -10,7 +10,7 @@ from assignment.commands._options import LabName, WorkPath
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from assignment.result import Result
+    from assignment.spec.result import Result
 
 
 def command(
@@ -24,11 +24,11 @@ def command(
     watch: Annotated[bool, typer.Option("--watch", help="Check again on every save")] = False,
 ) -> None:
     """Check your answers. Exits with 0 if all pass, 1 if not, and 2 for a bad call."""
-    from assignment.running.runner import Runner
+    from assignment.run.runner import Runner
 
     # The runner starts first, so that it imports torch while we import the rest.
     with Runner(device, warm=watch) as runner:
-        from assignment.display.report import Report
+        from assignment.report.terminal.report import Report
         from assignment.workspace.checking import Checker
 
         checker = Checker(path, lab, task or ())
@@ -48,10 +48,10 @@ def _watch(
     """Ends on Ctrl-C, with the exit code of the last check."""
     import time
 
-    from assignment.display.console import make_console
-    from assignment.display.lines import labelled, plain
-    from assignment.display.report import Report
     from assignment.errors import UserError
+    from assignment.report.terminal.console import make_console
+    from assignment.report.terminal.lines import labelled, plain
+    from assignment.report.terminal.report import Report
     from assignment.workspace.watching import saves
 
     console = make_console(stderr=as_json)

@@ -19,6 +19,6 @@ def command(
     ] = None,
 ) -> None:
     """Put runs side by side: a table, overlaid curves and one page."""
-    from assignment.training.api import compare
+    from assignment.workspace.training.api import compare
 
     compare(wanted or (), runs=runs, out=out)

@@ -11,8 +11,8 @@ def command(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to work")] = Path(),
 ) -> None:
     """Write a lab's stubs, notebook, handout and pytest file. Never overwrites."""
-    from assignment.display.console import make_console
-    from assignment.display.lines import labelled, plain
+    from assignment.report.terminal.console import make_console
+    from assignment.report.terminal.lines import labelled, plain
     from assignment.workspace.starting import start
 
     console = make_console()

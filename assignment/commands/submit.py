@@ -19,12 +19,12 @@ def command(
     ] = None,
 ) -> None:
     """Pack your work into a zip to hand in. It is checked, and packed whether or not it passes."""
-    from assignment.running.runner import Runner
+    from assignment.run.runner import Runner
 
     with Runner() as runner:
-        from assignment.display.console import make_console
-        from assignment.display.report import Report
-        from assignment.display.submission import receipt
+        from assignment.report.terminal.console import make_console
+        from assignment.report.terminal.report import Report
+        from assignment.report.terminal.submission import receipt
         from assignment.workspace.checking import Checker
         from assignment.workspace.submitting import pack, zip_path
 

@@ -19,7 +19,7 @@ def command(
     ] = None,
 ) -> None:
     """Show a model's operations, shapes and parameters."""
-    from assignment.running.runner import Runner
+    from assignment.run.runner import Runner
 
     with Runner(processes=2) as runner:
         from assignment.workspace.answer import find_saved

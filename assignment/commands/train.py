@@ -42,11 +42,11 @@ def command(
 
     A list in an option, such as --seed 1,2,3, runs a sweep. The lab supplies the defaults.
     """
+    from assignment.report.runs.run import Run
     from assignment.text import printable
-    from assignment.training.api import train
-    from assignment.training.run import Run
-    from assignment.training.student_model import ModelFailed
     from assignment.workspace.arguments import parse_arguments
+    from assignment.workspace.training.api import train
+    from assignment.workspace.training.student_model import ModelFailed
 
     arguments = parse_arguments(arg or (), hidden_dim)
     try:

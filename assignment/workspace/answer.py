@@ -7,15 +7,15 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from assignment.contracts.lab import Lab, Task, read_lab
 from assignment.errors import UserError
-from assignment.evidence.common import Stop
-from assignment.evidence.record import Evidence
-from assignment.job import Job
-from assignment.loading.answers import find_answers
-from assignment.loading.program import Program
-from assignment.observing.faults import LimitPassed, student_line
-from assignment.records import Block, Location
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.kinds.lab import Lab, Task, read_lab
+from assignment.load.answers import find_answers
+from assignment.load.program import Program
+from assignment.spec.failures import Stop
+from assignment.spec.records import Block, Location
+from assignment.trace.faults import LimitPassed, student_line
 from assignment.workspace.live_code import LiveCode
 from assignment.workspace.lookup import find_lab_folder
 
@@ -50,12 +50,12 @@ class SavedAnswer(Answer):
         return tuple(self.program.code())
 
     def locate(self, filename: str, line: int) -> Location | None:
-        from assignment.loading.execute import location_of
+        from assignment.load.execute import location_of
 
         return location_of(filename, line)
 
     def load(self) -> object:
-        from assignment.loading.execute import load
+        from assignment.load.execute import load
 
         if problem := self.program.problem:
             parts = (problem.at, problem.message)
@@ -90,7 +90,7 @@ class LiveAnswer(Answer):
         return Program(name=self.name, definition=self.source.definition, asides=self.code())
 
     def observe(self, job: Job) -> Evidence:
-        from assignment.observing.observe import observe_answer
+        from assignment.kinds.observe import observe_answer
         from assignment.workspace.live_state import undisturbed
 
         evidence = Evidence()

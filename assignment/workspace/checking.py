@@ -6,14 +6,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from assignment.checks.judge import judge
-from assignment.contracts.lab import read_lab
-from assignment.display.report import Report
-from assignment.evidence.expected import public_reference
-from assignment.job import Job
-from assignment.loading.answers import find_answers
-from assignment.result import Result, TaskResult
-from assignment.running.runner import Runner
+from assignment.kinds.function.expected import public_reference
+from assignment.kinds.job import Job
+from assignment.kinds.judge import judge
+from assignment.kinds.lab import read_lab
+from assignment.load.answers import find_answers
+from assignment.report.terminal.report import Report
+from assignment.run.runner import Runner
+from assignment.spec.result import Result, TaskResult
 from assignment.workspace.answer import LiveAnswer, find_live
 from assignment.workspace.lookup import find_lab_folder
 

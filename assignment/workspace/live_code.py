@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 
-from assignment.display.shown import running_shell
-from assignment.records import Block, Location
+from assignment.report.terminal.shown import running_shell
+from assignment.spec.records import Block, Location
 
 KIT = Path(__file__).parents[1]
 INSTALLED = {"site-packages", "dist-packages"}

@@ -13,7 +13,7 @@ from functools import partial
 
 import torch
 
-from assignment.training.seeding import seeded
+from assignment.learn.seeding import seeded
 from assignment.workspace.live_code import LiveCode, filled_cells
 
 Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from assignment.contracts.lab import Lab, built_in_labs, lab_folder, read_lab
 from assignment.errors import UserError
+from assignment.kinds.lab import Lab, built_in_labs, lab_folder, read_lab
+from assignment.learn.store import RUNS
 
 # `lab start` leaves this folder. It holds a built-in lab's name, or any other's public contracts.
 MARKER = ".lab"
@@ -55,6 +56,11 @@ def work_folder(path: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if (each / MARKER).is_dir()), folder)
 
 
+def runs_folder(path: Path = Path()) -> Path:
+    """Where the lab that holds `path` was started; otherwise in the current folder."""
+    return work_folder(path if started_lab(path) else Path()) / RUNS
+
+
 def built_in_with(task: str) -> list[str]:
     return [name for name, lab in _built_in().items() if task in lab.tasks]
 
@@ -65,7 +71,7 @@ def _built_in() -> dict[str, Lab]:
 
 
 def _answered_lab(path: Path) -> str:
-    from assignment.loading.answers import find_answers
+    from assignment.load.answers import find_answers
 
     labs = _built_in()
     if len(labs) == 1:

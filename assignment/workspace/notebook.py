@@ -10,8 +10,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assignment.contracts.lab import WRITTEN, Lab
 from assignment.errors import UserError
+from assignment.kinds.lab import WRITTEN, Lab
 from assignment.text import decoded
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from assignment.display.report import explanation
-from assignment.display.shown import as_text
 from assignment.errors import UserError
-from assignment.result import Result, TaskResult
-from assignment.running.runner import Runner
+from assignment.report.terminal.report import explanation
+from assignment.report.terminal.shown import as_text
+from assignment.run.runner import Runner
+from assignment.spec.result import Result, TaskResult
 from assignment.text import printable
 from assignment.workspace.checking import Checker
 

@@ -6,10 +6,10 @@ import json
 import re
 from pathlib import Path
 
-from assignment.contracts.lab import BUILT_IN, Lab, lab_folder, read_lab
 from assignment.errors import UserError
-from assignment.evidence import expected
 from assignment.files import write_atomically
+from assignment.kinds.function import expected
+from assignment.kinds.lab import BUILT_IN, Lab, lab_folder, read_lab
 from assignment.workspace.lookup import MARKER, NAME_FILE, started_lab
 from assignment.workspace.notebook import notebook_json
 

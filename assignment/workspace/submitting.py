@@ -7,13 +7,13 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from assignment.contracts.lab import Lab
 from assignment.errors import UserError
 from assignment.files import write_atomically
-from assignment.loading.answers import Answers, find_answers
-from assignment.loading.program import Program
-from assignment.training.store import record_files, runs_folder
-from assignment.workspace.lookup import work_folder
+from assignment.kinds.lab import Lab
+from assignment.learn.store import record_files
+from assignment.load.answers import Answers, find_answers
+from assignment.load.program import Program
+from assignment.workspace.lookup import runs_folder, work_folder
 from assignment.workspace.notebook import holds_written_answer
 
 

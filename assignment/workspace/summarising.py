@@ -7,14 +7,14 @@ import dataclasses
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from assignment.checks.judge import judge
-from assignment.contracts.model import ModelContract, ModelTask
-from assignment.display.summary import Summary
 from assignment.errors import UserError
-from assignment.evidence.record import Evidence
-from assignment.job import Job
-from assignment.result import Result
-from assignment.running.runner import Runner
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.kinds.judge import judge
+from assignment.kinds.model.contract import ModelContract, ModelTask
+from assignment.report.terminal.summary import ModelSummary
+from assignment.run.runner import Runner
+from assignment.spec.result import Result
 from assignment.workspace.answer import Answer, LiveAnswer, SavedAnswer, find_answer
 
 
@@ -26,7 +26,7 @@ def summary(
     lab: str | Path | None = None,
     show: bool = True,
     **arguments: int,
-) -> Summary:
+) -> ModelSummary:
     """Show each operation of a model with its output shape and its parameters.
 
     `target` is a class, a model that you have built, or a task's name to look up in `path`.
@@ -43,12 +43,16 @@ def summary(
     return summarised
 
 
-def summarise_saved(answer: SavedAnswer, given: Mapping[str, object], runner: Runner) -> Summary:
+def summarise_saved(
+    answer: SavedAnswer, given: Mapping[str, object], runner: Runner
+) -> ModelSummary:
     jobs = _tries(answer, given)
     return _first_built(answer, jobs, runner.run(jobs), answer.notes)
 
 
-def _summarise_live(answer: LiveAnswer, target: object, given: Mapping[str, object]) -> Summary:
+def _summarise_live(
+    answer: LiveAnswer, target: object, given: Mapping[str, object]
+) -> ModelSummary:
     if target is not answer.value:
         if given:
             raise UserError("this model is already built; pass its class to choose its arguments")
@@ -84,7 +88,7 @@ def _tries(answer: SavedAnswer | LiveAnswer, given: Mapping[str, object]) -> lis
 
 def _first_built(
     answer: Answer, jobs: list[Job], seen: Iterable[Evidence], notes: tuple[str, ...] = ()
-) -> Summary:
+) -> ModelSummary:
     for job, evidence in zip(jobs, seen, strict=True):
         builds = evidence.structure.builds if evidence.structure else ()
         build = builds[-1] if builds else None
@@ -94,7 +98,7 @@ def _first_built(
     if build and not build.accepted and job is jobs[0] and arguments:
         raise UserError(f"the constructor of {answer.name} does not take {', '.join(arguments)}")
     result = Result(lab=answer.lab.name, tasks={answer.name: judge(job, evidence)}, notes=notes)
-    return Summary(result, arguments, build.trainable if build else None)
+    return ModelSummary(result, arguments, build.trainable if build else None)
 
 
 def _size(name: str, value: object) -> int:

@@ -51,8 +51,8 @@ def command(
 
     Exits with 1 if a student's work got no grade, and with 2, writing nothing, if a file is wrong.
     """
-    from autograder.export.export_class import export_class
-    from autograder.policy.files import PolicyFiles
+    from autograder.gradebook.export.export_class import export_class
+    from autograder.gradebook.policy.files import PolicyFiles
 
     files = PolicyFiles(policy, roster, extensions, late, adjustments, gradebook, marks)
     export = export_class(folder, to.value, files, column, out)

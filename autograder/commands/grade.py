@@ -38,13 +38,13 @@ def command(
     """Grade a class. Run it again to resume, to grade what has changed, or to add latecomers."""
     gc.disable()  # imports make no garbage, and looking for it is a tenth of a rerun
     from assignment.errors import UserError
-    from autograder.batch.grade_class import Options, grade_class
+    from autograder.grade.grade_class import GradeOptions, grade_class
     from autograder.publishing.course.pinned import holds_lab
 
     gc.freeze()
     gc.enable()
     chosen = tuple(student or ())
-    options = Options(
+    options = GradeOptions(
         jobs, device, not no_sandbox, chosen, data, scheduler, drop_others=drop_others
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,7 +13,7 @@ def command(
     import shlex
 
     from assignment.text import printable
-    from autograder.authoring.scaffold import new_lab
+    from autograder.publishing.authoring.scaffold import new_lab
 
     new_lab(folder)
     shown = printable(shlex.quote(str(folder)))

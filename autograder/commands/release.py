@@ -24,7 +24,7 @@ def command(
     """Verify a lab, then publish it through nbgrader, Gradescope or a zip."""
     from assignment.text import printable
     from autograder.publishing.release import verify, write_release
-    from autograder.staff_lab import read_staff_lab
+    from autograder.spec.staff_lab import read_staff_lab
 
     staff = read_staff_lab(lab)
     public, report = verify(staff, data=data)

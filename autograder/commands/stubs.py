@@ -5,12 +5,12 @@ from autograder.commands._publishing import LabArgument
 
 def command(lab: LabArgument) -> None:
     """Write a lab's models.py, and its examples' expected results, from its solution."""
-    from assignment.evidence.expected import FILE_NAME
     from assignment.files import write_atomically
+    from assignment.kinds.function.expected import FILE_NAME
     from assignment.text import printable
-    from autograder.authoring.expected import expected_json
+    from autograder.publishing.authoring.expected import expected_json
     from autograder.publishing.stubs import stubs_of
-    from autograder.staff_lab import read_staff_lab
+    from autograder.spec.staff_lab import read_staff_lab
 
     staff = read_staff_lab(lab)
     files = {"models.py": stubs_of(staff.solution), FILE_NAME: expected_json(staff)}

@@ -7,7 +7,7 @@ def command(lab: LabArgument, data: MeasureData = None) -> None:
     """Check that the solution scores in full, the stubs score nothing, and nothing leaks."""
     from assignment.text import printable
     from autograder.publishing.release import verify
-    from autograder.staff_lab import read_staff_lab
+    from autograder.spec.staff_lab import read_staff_lab
 
     _, report = verify(read_staff_lab(lab), data=data)
     print(printable("\n".join(report)))

@@ -6,18 +6,18 @@ import shlex
 from pathlib import Path
 
 from assignment.text import printable
-from autograder.batch.grade_class import Options, grade_class
-from autograder.batch.summary import Summary
 from autograder.demo.invented_class import DOWNLOAD, FIRST_PARTICIPANT, LAB, RESULTS, write_class
-from autograder.results import student_folder
-from autograder.sandbox.choice import can_confine
+from autograder.grade.grade_class import GradeOptions, grade_class
+from autograder.grade.sandbox.choice import can_confine
+from autograder.grade.summary import GradeSummary
+from autograder.spec.results import student_folder
 
 
-def tour(folder: Path) -> tuple[Summary, str]:
+def tour(folder: Path) -> tuple[GradeSummary, str]:
     write_class(folder)
     download, out = folder / DOWNLOAD, folder / RESULTS
     # The answers are our own, so the demo also runs where the system offers no confinement.
-    summary = grade_class(download, LAB, out, Options(sandbox=can_confine()))
+    summary = grade_class(download, LAB, out, GradeOptions(sandbox=can_confine()))
     feedback = student_folder(out, str(FIRST_PARTICIPANT)) / "feedback.html"
     lines = [
         f"An invented class, as Moodle would hand it over, is in {download}.",

@@ -11,10 +11,10 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import pairwise
 
-from assignment.loading.archives import MB, Unreadable
+from assignment.load.archives import MB, Unreadable
 from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
 from autograder.intake.tree import File, Folder
-from autograder.results import Origin
+from autograder.spec.results import Origin
 
 ENTRY = re.compile(
     r"(?P<head>.+?)_(?P<word>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL

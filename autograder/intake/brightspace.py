@@ -7,7 +7,7 @@ from datetime import datetime
 
 from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
 from autograder.intake.tree import Folder
-from autograder.results import Origin
+from autograder.spec.results import Origin
 
 IDS = re.compile(r"([0-9]+)-([0-9]+)")
 DATED = re.compile(r"(?<!\d)(19|20)\d\d\D.*\d")

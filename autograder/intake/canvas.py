@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autograder.intake.claims import Claim, Reading
 from autograder.intake.tree import Folder
-from autograder.results import Origin
+from autograder.spec.results import Origin
 
 # A lookahead, because digits in a name or a file name give overlapping readings.
 IDS = re.compile(

@@ -11,7 +11,7 @@ from datetime import datetime, timezone
 from dateutil import parser
 
 from autograder.intake.tree import File, Folder, holds_work
-from autograder.results import Flag, Layout, Origin
+from autograder.spec.results import Flag, Layout, Origin
 
 
 @dataclass

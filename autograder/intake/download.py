@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.loading.archives import size_text
-from assignment.loading.listing import MAX_FILE
+from assignment.load.archives import size_text
+from assignment.load.listing import MAX_FILE
 from assignment.text import printable, shortened
 from autograder.intake.blackboard import read_blackboard
 from autograder.intake.brightspace import read_brightspace

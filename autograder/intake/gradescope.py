@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from assignment.errors import UserError
-from assignment.loading.archives import Unreadable
+from assignment.load.archives import Unreadable
 from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
 from autograder.intake.tree import File, Folder
-from autograder.results import Flag, Origin
+from autograder.spec.results import Flag, Origin
 
 METADATA = "submission_metadata.yml"
 # The base loader keeps every value as text, and so keeps the zeros that lead an id.

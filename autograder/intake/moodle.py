@@ -7,7 +7,7 @@ from collections import Counter
 
 from autograder.intake.claims import Claim, Reading
 from autograder.intake.tree import Folder
-from autograder.results import Origin
+from autograder.spec.results import Origin
 
 ENTRY = re.compile(r"(?P<who>.*?)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
 GROUP_WORD = re.compile(

@@ -6,10 +6,10 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timezone
 
-from assignment.loading.archives import Unreadable
+from assignment.load.archives import Unreadable
 from autograder.intake.claims import Claim, Reading, time_in
 from autograder.intake.tree import File, Folder
-from autograder.results import Origin
+from autograder.spec.results import Origin
 
 SUBMITTED = "submitted"
 TIMESTAMP = "timestamp.txt"

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from contextlib import suppress
 
-from assignment.loading.archives import Unreadable
-from assignment.loading.cells import CODE_FILE
-from assignment.loading.choosing import STARTER
+from assignment.load.archives import Unreadable
+from assignment.load.cells import CODE_FILE
+from assignment.load.choosing import STARTER
 from autograder.intake.claims import Claim, Reading
 from autograder.intake.tree import File, Folder, holds_work, is_work
-from autograder.results import Layout, Origin
+from autograder.spec.results import Layout, Origin
 
 # What a student might hand in, gradable or not. A browser numbers a second download.
 HANDED_IN = re.compile(

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from pydantic import PlainSerializer, PlainValidator
 
-from autograder.results import Flag, Layout, Origin
+from autograder.spec.results import Flag, Layout, Origin
 
 # JSON cannot hold a file name that is not UTF-8, so the path is stored percent-encoded.
 StoredPath = Annotated[

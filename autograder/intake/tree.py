@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.loading.archives import MB, Archive, ArchiveLimits, Unreadable, size_text
-from assignment.loading.cells import CODE_FILE
-from assignment.loading.listing import MAX_FILE, is_litter, shown, walk
+from assignment.load.archives import MB, Archive, ArchiveLimits, Unreadable, size_text
+from assignment.load.cells import CODE_FILE
+from assignment.load.listing import MAX_FILE, is_litter, shown, walk
 from assignment.text import decoded
 
 # Sizes are limited for each student, so that one huge file costs only its owner.

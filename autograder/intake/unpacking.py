@@ -14,14 +14,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.loading.archives import MB, Unreadable, size_text
-from assignment.loading.listing import MAX_FILE
-from assignment.loading.packing import MAX_DATA
+from assignment.load.archives import MB, Unreadable, size_text
+from assignment.load.listing import MAX_FILE
+from assignment.load.packing import MAX_DATA
 from assignment.text import UNSAFE, printable, shortened
 from autograder.intake.claims import Claim
 from autograder.intake.submission import Submission
 from autograder.intake.tree import File, Folder, is_work, read_tree
-from autograder.results import Flag
+from autograder.spec.results import Flag
 
 MAX_STUDENT = 500 * MB
 MAX_STUDENT_FILES = 2000
@@ -36,7 +36,7 @@ FINISHED = ".unpacked"
 
 
 @dataclass(frozen=True)
-class Plan:
+class FilesToCopy:
     """The files to copy, and those that are too large."""
 
     files: dict[str, File]
@@ -89,8 +89,8 @@ def _hash(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
-def _plan(claim: Claim) -> Plan:
-    plan, total = Plan({}, []), 0
+def _plan(claim: Claim) -> FilesToCopy:
+    plan, total = FilesToCopy({}, []), 0
     files = sorted(claim.work.descendants(), key=lambda item: (not is_work(item[0]), item[1].size))
     for name, file in files:
         limit = MAX_STUDENT if name.lower().endswith(".zip") else MAX_FILE
@@ -111,7 +111,7 @@ def _plan(claim: Claim) -> Plan:
     return plan
 
 
-def _write(plan: Plan, folder: Path) -> list[str]:
+def _write(plan: FilesToCopy, folder: Path) -> list[str]:
     """Copy the files, and say which could not be."""
     if (folder / FINISHED).exists():
         return []

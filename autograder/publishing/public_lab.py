@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from assignment.contracts.lab import Lab
 from assignment.errors import UserError
-from assignment.loading.listing import is_litter
+from assignment.kinds.lab import Lab
+from assignment.load.listing import is_litter
 from assignment.workspace.starting import CONTRACTS, handout_pictures
 from autograder.publishing.archives import Files
 from autograder.publishing.stubs import read_text, stubs_of
-from autograder.staff_lab import StaffLab
+from autograder.spec.staff_lab import StaffLab
 
 SOLUTION = "solution/models.py"
 

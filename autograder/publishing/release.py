@@ -6,14 +6,14 @@ from pathlib import Path
 
 from assignment.errors import UserError
 from assignment.files import write_atomically
-from autograder.authoring.expected import lab_problems
+from autograder.publishing.authoring.expected import lab_problems
 from autograder.publishing.course.pinned import require_nbgrader
 from autograder.publishing.gradescope.bundle import gradescope_bundle
 from autograder.publishing.leaks.scan import refuse_leaks
 from autograder.publishing.public_lab import PublicLab, public_lab, unused_files
 from autograder.publishing.student_zip import student_zip
 from autograder.publishing.verification import verify_scores
-from autograder.staff_lab import StaffLab
+from autograder.spec.staff_lab import StaffLab
 
 NO_LEAK = "What students receive holds no solution line, rubric, grader code or accuracy figure."
 

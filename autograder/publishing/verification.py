@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from assignment.errors import UserError
 from assignment.files import write_atomically
-from autograder.batch.grader import Grader
+from autograder.grade.grader import Grader
+from autograder.grade.sandbox.choice import can_confine
 from autograder.publishing.public_lab import PublicLab
 from autograder.publishing.stubs import read_text
-from autograder.results import StudentResult
-from autograder.sandbox.choice import can_confine
-from autograder.staff_lab import StaffLab
+from autograder.spec.results import StudentResult
+from autograder.spec.staff_lab import StaffLab
 
 
 def verify_scores(staff: StaffLab, public: PublicLab, data: Path | None) -> list[str]:

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from autograder.demo.invented_class import FIRST_PARTICIPANT, HERE
-from autograder.results import read_result
-from tests.reports.browser import chromium, opened
+from autograder.spec.results import read_result
+from tests.review.browser import chromium, opened
 
 INVENTED = yaml.safe_load((HERE / "class.yaml").read_bytes())
 RIGHT_SPELLINGS = {"clamp", "matmul", "slicing"}

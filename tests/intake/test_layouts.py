@@ -6,7 +6,7 @@ from datetime import datetime, timezone
 import pytest
 
 from assignment.errors import UserError
-from assignment.loading.answers import find_answers
+from assignment.load.answers import find_answers
 from autograder.intake.download import read_class
 from tests.intake import layouts
 from tests.intake.layouts import BUILDERS, PEOPLE, Person, expected_id, inside, write

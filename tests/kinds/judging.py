@@ -3,14 +3,14 @@
 import tempfile
 from pathlib import Path
 
-from assignment.checks.judge import judge
-from assignment.contracts.lab import Lab
-from assignment.evidence.record import Evidence
-from assignment.job import Job
-from assignment.loading.answers import find_answers
-from assignment.observing.observe import observe
-from autograder.authoring.hidden_inputs import HiddenInputs
-from autograder.rubric import Rubric
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.kinds.judge import judge
+from assignment.kinds.lab import Lab
+from assignment.kinds.observe import observe
+from assignment.load.answers import find_answers
+from autograder.grade.hidden_inputs import HiddenInputs
+from autograder.spec.rubric import Rubric
 from tests.kinds.cases import IMPORTS
 
 

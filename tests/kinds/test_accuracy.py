@@ -4,9 +4,9 @@ import pytest
 import torch
 from PIL import Image
 
-from assignment.checks.judge import judge
 from assignment.errors import UserError
-from assignment.evidence.common import Stop
+from assignment.kinds.judge import judge
+from assignment.spec.failures import Stop
 from tests.kinds.judging import OneTask
 
 TASK = {

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from assignment.checks.judge import judge
-from assignment.contracts.examples import Trial, drawn_numbers
-from assignment.contracts.inputs import Example, Labels, Normal
 from assignment.errors import UserError
-from assignment.evidence.common import Stop
-from assignment.evidence.record import Evidence
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.function.examples import SeededExample, drawn_numbers
+from assignment.kinds.judge import judge
+from assignment.spec.failures import Stop
+from assignment.spec.inputs import Example, Labels, Normal
 from tests.kinds.judging import OneTask
 
 VECTOR = {"make": "normal", "shape": [6]}
@@ -25,7 +25,7 @@ def task(solution, given=VECTOR, hidden=None, **keys):
 
 
 def test_inputs_never_change_or_stored_results_would_be_wrong():
-    trial = Trial(Example(), 1, 0)
+    trial = SeededExample(Example(), 1, 0)
     normal = drawn_numbers(Normal(make="normal", shape=(3,), vary=(0,)), trial.stream("x"))
     labels = drawn_numbers(Labels(make="labels", shape=(6,), classes=3), trial.stream("y"))
     assert (normal, labels) == (

@@ -2,16 +2,16 @@
 
 import pytest
 
-from assignment.checks.judge import judge
-from assignment.contracts.lab import lab_folder, read_lab
-from assignment.contracts.model import ModelContract
-from assignment.evidence.expected import public_reference
-from assignment.job import Job
-from assignment.loading.answers import find_answers
-from assignment.running.runner import Runner
-from autograder.batch.grader import Grader
+from assignment.kinds.function.expected import public_reference
+from assignment.kinds.job import Job
+from assignment.kinds.judge import judge
+from assignment.kinds.lab import lab_folder, read_lab
+from assignment.kinds.model.contract import ModelContract
+from assignment.load.answers import find_answers
+from assignment.run.runner import Runner
+from autograder.grade.grader import Grader
 from autograder.intake.submission import Submission
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 from tests.kinds.cases import ALL, LABS
 
 TASKS = {(lab, name): task for lab in LABS for name, task in read_lab(lab).tasks.items()}

@@ -2,7 +2,7 @@
 
 import torch
 
-from assignment.observing.loop.bench import LR, MOMENTUM, Bench
+from assignment.kinds.loop.child.bench import LR, MOMENTUM, Bench
 from tests.kinds.judging import OneTask
 
 SHAPES = {"input_shape": [2, 7], "outputs": 5}

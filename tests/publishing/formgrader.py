@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 
-from tests.reports.browser import chromium
+from tests.review.browser import chromium
 
 
 class Site:

@@ -2,7 +2,7 @@
 
 from autograder.publishing.public_lab import public_lab
 from autograder.publishing.release import write_release
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 
 LAB = """\
 format: 1

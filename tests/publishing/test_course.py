@@ -11,8 +11,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
 from assignment.errors import UserError
-from autograder.batch import verdicts
-from autograder.batch.grade_class import Options
+from autograder.grade import verdicts
+from autograder.grade.grade_class import GradeOptions
 from autograder.publishing.course import release
 from autograder.publishing.course.grade import grade_course
 from autograder.publishing.course.pinned import holds_lab
@@ -120,7 +120,7 @@ def test_new_points_keep_marks_and_added_files_and_regrade_without_force(course,
         notebook.cells[0].source += "\nOffice hours are on Friday."
     edit(lab / "rubric.yaml", "layers: 5", "layers: 15")
     with pytest.raises(UserError, match="has changed since it was released"):
-        grade_course(course, str(lab), None, Options())
+        grade_course(course, str(lab), None, GradeOptions())
 
     release_unverified(lab, "nbgrader", course)
     assert scores(course) == {"ada": 23, "bo": 0}
@@ -256,7 +256,7 @@ def test_a_fault_of_the_grader_or_a_bad_timestamp_writes_no_grade(course, monkey
         return judge(job, evidence, reference)
 
     monkeypatch.setattr(verdicts, "judge", faulty)
-    (summary,) = grade_course(course, None, None, Options())
+    (summary,) = grade_course(course, None, None, GradeOptions())
     assert set(summary.errors) == {"ada", "bo", "cy", "di"}
     assert "timestamp.txt holds no time" in summary.text()
     assert nbgrader(course, "autograde", "tiles", "--force")[0] == 1
@@ -269,7 +269,7 @@ def test_points_edited_in_the_notebook_are_refused_not_misgraded(course):
         cell(notebook, "graded-Flat").metadata.nbgrader.points = 5
     succeed(course, "generate_assignment", "tiles", "--force")
     with pytest.raises(UserError, match="no longer match the rubric"):
-        grade_course(course, None, None, Options())
+        grade_course(course, None, None, GradeOptions())
 
 
 def test_only_a_course_that_has_the_lab_is_graded_as_one(course, graded_course):

@@ -12,12 +12,12 @@ import nbformat
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 
-from assignment.result import Result, TaskResult
+from assignment.spec.result import Result, TaskResult
 from autograder.publishing.course.graded_notebook import graded_notebook
 from autograder.publishing.course.source_notebook import source_notebook
 from autograder.publishing.course.student_cells import student_cells
 from autograder.publishing.public_lab import public_lab
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 from tests.publishing.invented_lab import write_lab
 
 TAG = "<img src=x onerror=attack()>"

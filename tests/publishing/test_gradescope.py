@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from assignment.result import CheckResult, TaskResult
+from assignment.spec.result import CheckResult, TaskResult
 from autograder.publishing.gradescope.results import gradescope_results
-from autograder.results import StudentResult
-from autograder.rubric import Rubric
+from autograder.spec.results import StudentResult
+from autograder.spec.rubric import Rubric
 from tests.publishing.environments import borrowing_environment, run
 from tests.publishing.invented_lab import IMPORTS, answer, release_unverified, write_lab
 
@@ -81,7 +81,7 @@ def test_a_valid_file_says_not_graded_when_the_grader_cannot_run(root):
 
 
 def test_a_grader_error_leaves_a_score_at_the_top_and_on_every_test(root):
-    [judge] = root.glob("venv/lib/*/site-packages/assignment/checks/model/judge.py")
+    [judge] = root.glob("venv/lib/*/site-packages/assignment/kinds/model/checks/judge.py")
     with judge.open("a") as file:
         file.write(BROKEN_CHECKS)
     _, text = results_for(root, IMPORTS + answer("Flat"))

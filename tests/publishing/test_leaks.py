@@ -14,10 +14,10 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter, TerminalFormatter
 from pygments.lexers import PythonLexer
 
-import autograder.scoring
+import autograder.spec.scoring
 from autograder.publishing.archives import zipped
 from autograder.publishing.leaks.scan import find_leaks
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 
 MNIST = read_staff_lab("mnist")
 LINE = "self.find_parts = nn.Conv2d(16, 32, kernel_size=5)"
@@ -29,8 +29,8 @@ SECRETS = [
     ("the rubric", RUBRIC),
     ("the rubric", json.dumps(yaml.safe_load(RUBRIC))),
     ("the rubric", yaml.safe_dump(yaml.safe_load(RUBRIC))),
-    ("the grader's code", Path(autograder.scoring.__file__).read_text()),
-    ("the grader's code", "from autograder.rubric import Rubric"),
+    ("the grader's code", Path(autograder.spec.scoring.__file__).read_text()),
+    ("the grader's code", "from autograder.spec.rubric import Rubric"),
     ("an accuracy figure", "A good network reaches about 98.7 % on the\ntest set."),
     ("an accuracy figure", "epoch 5: val_acc 0.9812"),
     ("an accuracy figure", "| model | accuracy |\n| --- | --- |\n| linear | 92% |"),

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from assignment.contracts.lab import built_in_labs
 from assignment.errors import UserError
+from assignment.kinds.lab import built_in_labs
 from autograder.publishing.stubs import stubs_of
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 

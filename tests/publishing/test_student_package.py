@@ -12,7 +12,7 @@ import pytest
 from autograder.publishing.archives import wheel
 from autograder.publishing.packages import STAFF_ONLY, project, student_package
 from autograder.publishing.public_lab import public_lab
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 from tests.publishing.environments import borrowing_environment, run
 from tests.publishing.invented_lab import IMPORTS, answer, edit, release_unverified, write_lab
 

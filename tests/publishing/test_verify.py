@@ -3,10 +3,10 @@ import zipfile
 
 import pytest
 
-from assignment.contracts.lab import built_in_labs
 from assignment.errors import UserError
+from assignment.kinds.lab import built_in_labs
 from autograder.publishing.release import verify, write_release
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 from tests.publishing.environments import command
 from tests.publishing.invented_lab import edit, release_unverified, solution, write_lab
 

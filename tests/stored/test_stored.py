@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from assignment.evidence.expected import public_reference
-from assignment.training.store import read_run as read_training_run
-from autograder.export.export_class import export_class
-from autograder.policy.files import PolicyFiles
-from autograder.results import read_result
-from autograder.staff_lab import read_staff_lab
-from tests.export.exported import scores
+from assignment.kinds.function.expected import public_reference
+from assignment.learn.store import read_run as read_training_run
+from autograder.gradebook.export.export_class import export_class
+from autograder.gradebook.policy.files import PolicyFiles
+from autograder.spec.results import read_result
+from autograder.spec.staff_lab import read_staff_lab
+from tests.gradebook.export.exported import scores
 
 pytestmark = pytest.mark.parametrize(
     "stored", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name

@@ -12,9 +12,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from assignment.contracts.lab import read_lab
-from assignment.contracts.model import ModelContract
 from assignment.errors import UserError
+from assignment.kinds.lab import read_lab
+from assignment.kinds.model.contract import ModelContract
 from assignment.workspace.submitting import pack
 from tests.workspace.desk import IMPORTS, LAB, lab, linear, run, solution, started, verdicts
 

@@ -14,9 +14,9 @@ from nbclient import NotebookClient
 from torch import nn
 
 import assignment
-from assignment.contracts.lab import built_in_labs, read_lab
-from assignment.contracts.model import ModelContract
 from assignment.errors import UserError
+from assignment.kinds.lab import built_in_labs, read_lab
+from assignment.kinds.model.contract import ModelContract
 from tests.workspace.desk import IMPORTS, linear, solution, started
 
 SHARED = nn.Linear(784, 10)

@@ -6,8 +6,8 @@ import sys
 import nbformat
 import pytest
 
-from assignment.contracts.lab import built_in_labs, lab_folder, read_lab
 from assignment.errors import UserError
+from assignment.kinds.lab import built_in_labs, lab_folder, read_lab
 from assignment.workspace.lookup import find_lab
 from assignment.workspace.notebook import build_notebook, split_module
 from assignment.workspace.starting import start

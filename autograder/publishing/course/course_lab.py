@@ -18,7 +18,7 @@ from nbgrader.utils import is_grade, parse_utc
 from traitlets.utils.importstring import import_item
 
 from assignment.errors import UserError
-from assignment.loading.archives import Unreadable
+from assignment.load.archives import Unreadable
 from assignment.text import decoded
 from autograder.intake.claims import Claim
 from autograder.intake.nbgrader import TIMESTAMP
@@ -32,8 +32,8 @@ from autograder.publishing.course.pinned import OUR_WHEEL, kit_folder, pinned_da
 from autograder.publishing.course.settings import folder, gradebook, submitters
 from autograder.publishing.course.source_notebook import cell_points, task_of
 from autograder.publishing.course.student_cells import student_cells
-from autograder.results import Origin, StudentResult
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.results import Origin, StudentResult
+from autograder.spec.staff_lab import read_staff_lab
 
 SECRET = "submission_secret.txt"
 MOST_NOTEBOOKS = 10

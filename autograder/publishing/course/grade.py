@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assignment.contracts.lab import built_in_labs
 from assignment.errors import UserError
-from autograder.batch.grade_class import Options, grade_class
-from autograder.batch.summary import Summary
+from assignment.kinds.lab import built_in_labs
+from autograder.grade.grade_class import GradeOptions, grade_class
+from autograder.grade.summary import GradeSummary
 from autograder.publishing.course.pinned import (
     kit_folder,
     pinned_lab,
     pinned_labs,
     require_nbgrader,
 )
-from autograder.results import read_result
-from autograder.staff_lab import StaffLab, read_staff_lab
+from autograder.spec.results import read_result
+from autograder.spec.staff_lab import StaffLab, read_staff_lab
 
 if TYPE_CHECKING:
     from autograder.publishing.course.course_lab import CourseLab
@@ -27,7 +27,7 @@ NOT_FOR_A_COURSE = ("Next:", "These scores lack")  # its marks are given in the 
 
 
 @dataclass(frozen=True)
-class CourseSummary(Summary):
+class CourseSummary(GradeSummary):
     unrecorded: dict[str, str]  # why, by student
 
     @property
@@ -41,7 +41,9 @@ class CourseSummary(Summary):
         yield f"Next: the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
 
 
-def grade_course(path: Path, lab: str | None, out: Path | None, options: Options) -> list[Summary]:
+def grade_course(
+    path: Path, lab: str | None, out: Path | None, options: GradeOptions
+) -> list[GradeSummary]:
     """Grade the named lab, or every released lab that has submissions."""
     require_nbgrader()
     from nbgrader.converters import Autograde
@@ -102,7 +104,7 @@ def _refuse_if_changed(own: StaffLab, root: Path) -> None:
         )
 
 
-def _grade(lab: CourseLab, out: Path, options: Options) -> Summary:
+def _grade(lab: CourseLab, out: Path, options: GradeOptions) -> GradeSummary:
     options = replace(options, data=options.data or lab.data, private=(lab.root,))
     summary = grade_class(lab.intake(lab.students()), lab.staff.folder, out, options)
     collected = [it for it in summary.run.students if it not in summary.agenda.kept]

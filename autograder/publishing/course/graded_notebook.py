@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_grade, is_solution
 
-from assignment.pages.result import result_fragment
-from assignment.result import Result
+from assignment.report.pages.result import result_fragment
+from assignment.spec.result import Result
 from assignment.text import printable
 from autograder.publishing.course.source_notebook import task_of
 from autograder.publishing.course.student_cells import StudentCell

@@ -12,7 +12,7 @@ from traitlets import Bool, Integer, Unicode
 
 from assignment.errors import UserError
 from assignment.text import printable
-from autograder.batch.grader import Grader
+from autograder.grade.grader import Grader
 from autograder.publishing.course.course_lab import CourseLab
 from autograder.publishing.course.pinned import pinned_labs
 from autograder.publishing.course.settings import folder, submitters

@@ -6,8 +6,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from assignment.contracts.lab import read_lab
 from assignment.errors import UserError
+from assignment.kinds.lab import read_lab
 
 CONFIG = "nbgrader_config.py"
 DATA_NOTE = "data-folder.txt"

@@ -38,7 +38,7 @@ from autograder.publishing.leaks.scan import refuse_leaks
 from autograder.publishing.packages import student_package
 from autograder.publishing.public_lab import PublicLab, staff_files
 from autograder.publishing.stubs import PROMPT
-from autograder.staff_lab import StaffLab
+from autograder.spec.staff_lab import StaffLab
 
 # nbgrader grades on the kernel that its gradebook names. No such kernel exists, so if the course's
 # settings ever fail to load, `autograde` stops with this name and runs no student code unconfined.

@@ -6,12 +6,12 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from assignment.contracts.lab import WRITTEN
+from assignment.kinds.lab import WRITTEN
 from assignment.workspace.notebook import USUAL_QUESTION, build_notebook
 from autograder.publishing.public_lab import PublicLab
 from autograder.publishing.stubs import MARKER, with_plain_markers
-from autograder.scoring import total
-from autograder.staff_lab import StaffLab
+from autograder.spec.scoring import total
+from autograder.spec.staff_lab import StaffLab
 
 USUAL_POINTS = 10  # of the written answer in the formgrader, where the rubric gives it none
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from importlib.resources import files
 from pathlib import Path
 
-from assignment.contracts.function import ExampleContract
 from assignment.errors import UserError
+from assignment.kinds.function.contract import ExampleContract
 from autograder.publishing.archives import Files, files_in, under, wheel, zipped
 from autograder.publishing.gradescope.layout import DATA, LAB
 from autograder.publishing.packages import grader_package
 from autograder.publishing.public_lab import SOLUTION, PublicLab, staff_files
-from autograder.staff_lab import StaffLab
+from autograder.spec.staff_lab import StaffLab
 
 
 def gradescope_bundle(staff: StaffLab, public: PublicLab, data: Path | None) -> Files:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from assignment.data.dataset import load_data
-from autograder.batch.grader import Grader
+from assignment.learn.data.dataset import load_data
+from autograder.grade.grader import Grader
 from autograder.publishing.gradescope.layout import Layout
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 
 
 def prepare(layout: Layout) -> None:

@@ -6,11 +6,11 @@ import html
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from assignment.result import CheckResult, TaskResult
+from assignment.spec.result import CheckResult, TaskResult
 from assignment.text import printable, shortened
-from autograder.results import StudentResult
-from autograder.rubric import Rubric
-from autograder.scoring import total
+from autograder.spec.results import StudentResult
+from autograder.spec.rubric import Rubric
+from autograder.spec.scoring import total
 
 NOT_GRADED = (
     "NOT GRADED: the grader failed on some checks, through no fault of yours, so the total is not "

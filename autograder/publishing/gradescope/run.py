@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from assignment.files import write_atomically
-from autograder.batch.grader import Grader
+from autograder.grade.grader import Grader
 from autograder.publishing.gradescope.layout import Layout
 from autograder.publishing.gradescope.results import gradescope_results
-from autograder.staff_lab import read_staff_lab
+from autograder.spec.staff_lab import read_staff_lab
 
 
 def run(layout: Layout) -> None:

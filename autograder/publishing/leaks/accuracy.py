@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from assignment.contracts.lab import Lab
+from assignment.kinds.lab import Lab
 
 RESULT_WORD = re.compile(
     r"accura|(?<![a-z])acc(?![a-z])|error rate|test error|\bcorrect(ly)?\b"

@@ -14,7 +14,7 @@ from autograder.publishing.leaks.passages import code_lines, runs, size, spaced
 from autograder.publishing.leaks.texts import texts
 from autograder.publishing.packages import engine
 from autograder.publishing.stubs import read_text, regions, stubs_of
-from autograder.staff_lab import StaffLab
+from autograder.spec.staff_lab import StaffLab
 
 # In tokens. `optimizer.zero_grad()` has 5 and gives nothing away; `nn.Linear(784, 10)` has 8.
 TELLING_LINE = 8

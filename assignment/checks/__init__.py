@@ -1,1 +1,0 @@
-"""Judge Evidence against a contract. Checks are pure functions and run no student code."""

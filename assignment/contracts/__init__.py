@@ -1,1 +1,0 @@
-"""What a lab asks for: the contents of `lab.yaml`."""

@@ -1,0 +1,1 @@
+"""The kinds of task. Each has a folder, and a line in `registry`."""

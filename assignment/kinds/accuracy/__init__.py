@@ -1,0 +1,1 @@
+"""A model that the grader trains, and scores by its accuracy."""

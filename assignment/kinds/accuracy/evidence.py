@@ -1,0 +1,19 @@
+"""What came of training a model with a task's recipe."""
+
+from __future__ import annotations
+
+from pydantic import NonNegativeInt
+
+from assignment.spec.failures import Crash
+from assignment.spec.records import Record
+
+
+class Training(Record):
+    """Predictions are for the held-out samples, and -1 where the scores were not finite."""
+
+    parameters: NonNegativeInt = 0
+    crash: Crash | None = None
+    untrained: tuple[tuple[int, ...], ...] = ()  # by several fresh builds, of the first samples
+    predictions: tuple[int, ...] = ()
+    curve: tuple[float, ...] = ()
+    diverged_at: int | None = None  # the step whose loss was not finite

@@ -1,0 +1,1 @@
+"""A function that is compared with the solution on examples."""

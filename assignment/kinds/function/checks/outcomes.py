@@ -1,0 +1,110 @@
+"""Compare a random function with the solution by its outcomes, however it draws them."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from assignment.kinds.function.checks.case import ExampleCase, Pair
+from assignment.kinds.function.checks.values import difference
+from assignment.kinds.function.checks.wording import Telling
+from assignment.kinds.function.evidence import Outcome, Value
+from assignment.spec.result import Finding
+
+SURPRISE = 21  # luck is ruled out at odds of about e**21, or a billion, to one
+
+
+def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
+    """An outcome that the solution never gives."""
+    possible, tolerance = pair.reference.outcomes, case.task.tolerance
+    counts = _counts(pair.call.outcomes, possible, tolerance)
+    for outcome in pair.call.outcomes if None in counts else ():
+        differs = difference(possible[0].value, outcome.value, tolerance)
+        if differs and (differs.kind != "numbers" or len(possible) == 1):
+            return case.mismatch(pair, outcome.value, "result")
+    if None in counts:
+        return case.finding(
+            pair,
+            Telling(
+                "impossible outcome",
+                "only results that the docstring allows",
+                f"{counts[None]:,} of {counts.total():,} calls gave something else",
+                pair.trial.example.hint or "print a few results on a very small input",
+            ),
+        )
+    return None
+
+
+def constancy(case: ExampleCase) -> Finding | None:
+    """An answer that never varies gives only allowed results, and must not earn credit for it."""
+    pair = next((pair for pair in case.pairs if len(pair.reference.outcomes) > 1), None)
+    if pair is None or any(len(other.call.outcomes) > 1 for other in case.pairs):
+        return None
+    hint = "draw anew inside the function on every call, and do not set a seed there"
+    telling = Telling("not random", "results that vary", "the same result on every call", hint)
+    return case.finding(pair, telling)
+
+
+def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:
+    possible, tolerance = pair.reference.outcomes, case.task.tolerance
+    wanted = _counts(possible, possible, tolerance)
+    found = _counts(pair.call.outcomes, possible, tolerance)
+    # An outcome is missed only if luck cannot explain its absence.
+    if any(not found[key] and count > SURPRISE for key, count in wanted.items()):
+        telling = Telling(
+            "missing outcomes",
+            "every result that the docstring allows",
+            f"{len(found)} of the {len(wanted)} possible results in {found.total():,} calls",
+            "is each choice drawn by itself, and can it reach both ends of its range?",
+        )
+    elif _disagreement(wanted, found) > _most_by_luck(len(wanted) - 1):
+        telling = Telling(
+            "uneven outcomes",
+            "each result about as often as the docstring says",
+            f"some far more often than they should occur in {found.total():,} calls",
+            "check the probability of each choice; rounding a float favours the middle",
+        )
+    else:
+        return None
+    return case.finding(pair, telling)
+
+
+def _counts(
+    outcomes: Sequence[Outcome], possible: Sequence[Outcome], tolerance: float
+) -> Counter[int | None]:
+    """How often each possible outcome came, by its index. None counts all others."""
+    counts: Counter[int | None] = Counter()
+    for outcome in outcomes:
+        counts[_first_match(outcome.value, possible, tolerance)] += outcome.count
+    return counts
+
+
+def _first_match(value: Value, possible: Sequence[Outcome], tolerance: float) -> int | None:
+    matching = (
+        index
+        for index, candidate in enumerate(possible)
+        if _could_be(candidate.value, value, tolerance)
+        and not difference(candidate.value, value, tolerance)
+    )
+    return next(matching, None)
+
+
+def _could_be(candidate: Value, value: Value, tolerance: float) -> bool:
+    """A quick look that rules most candidates out."""
+    if not (candidate.numbers and value.numbers):
+        return True
+    pairs = zip(map(float, candidate.numbers), map(float, value.numbers), strict=False)
+    largest = max(map(abs, map(float, candidate.numbers)))
+    return not any(abs(want - got) > 2 * tolerance * largest + 1e-6 for want, got in pairs)
+
+
+def _disagreement(wanted: Counter[int | None], found: Counter[int | None]) -> float:
+    """The chi-squared statistic of two samples."""
+    ratio = math.sqrt(found.total() / wanted.total())
+    return sum((n * ratio - found[k] / ratio) ** 2 / (n + found[k]) for k, n in wanted.items())
+
+
+def _most_by_luck(freedom: int) -> float:
+    """Laurent and Massart's bound on the tail of the chi-squared distribution."""
+    return freedom + 2 * math.sqrt(freedom * SURPRISE) + 2 * SURPRISE

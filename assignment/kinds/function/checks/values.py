@@ -1,0 +1,133 @@
+"""Compare two results by what they hold, whether tensors, arrays, lists or plain numbers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from assignment.kinds.function.evidence import Value
+from assignment.spec.records import Shape
+
+EXACT = 1e-6  # the tolerance for integers, which an answer may give as floats
+NOISE = 1e-7  # what float32 arithmetic leaves of an exact zero
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first part of a result that is not as expected."""
+
+    kind: Literal["form", "shape", "numbers", "text"]
+    path: tuple[int | str, ...]
+    expected: Value
+    found: Value
+    wrong: tuple[int, ...] = ()  # positions in the flat array
+
+
+def difference(
+    expected: Value, found: Value, tolerance: float, path: tuple[int | str, ...] = ()
+) -> Difference | None:
+    if expected.parts is not None:
+        pairs = _paired_parts(expected, found)
+        if pairs is None:
+            return Difference("form", path, expected, found)
+        inner = (difference(want, got, tolerance, (*path, key)) for key, want, got in pairs)
+        return next(filter(None, inner), None)
+    if expected.shape is None:
+        return None if expected.text == found.text else Difference("text", path, expected, found)
+    array = as_array(found)
+    if array is None:
+        return Difference("form", path, expected, found)
+    lone_number = expected.shape == () and len(array.numbers or ()) == 1
+    if array.numbers is None or (array.shape != expected.shape and not lone_number):
+        return Difference("shape", path, expected, array)
+    wrong = mismatches(floats(expected), floats(array), EXACT if expected.whole else tolerance)
+    return Difference("numbers", path, expected, array, wrong) if wrong else None
+
+
+def mismatches(expected: list[float], found: list[float], tolerance: float) -> tuple[int, ...]:
+    """Values near zero are held to the array's typical size, since sums cancel there."""
+    sizes = [abs(value) for value in expected if math.isfinite(value)]
+    slack = tolerance * sum(sizes) / max(1, len(sizes)) / 10 + NOISE
+    return tuple(
+        position
+        for position, (want, got) in enumerate(zip(expected, found, strict=True))
+        if not math.isclose(want, got, rel_tol=tolerance, abs_tol=slack)
+        and not (math.isnan(want) and math.isnan(got))
+    )
+
+
+def floats(value: Value) -> list[float]:
+    if value.parts is not None:
+        return [number for part in value.parts for number in floats(part)]
+    return [float(number) for number in value.numbers or ()]
+
+
+def as_array(value: Value) -> Value | None:
+    """An array as it is, or a sequence of equal arrays stacked."""
+    if value.shape is not None:
+        return value
+    if value.parts is None or value.keys is not None:
+        return None
+    rows = [as_array(part) for part in value.parts]
+    arrays = [row for row in rows if row is not None and row.numbers is not None]
+    shapes = {array.shape or () for array in arrays}
+    if len(arrays) < len(rows) or len(shapes) > 1:
+        return None
+    numbers = tuple(number for array in arrays for number in array.numbers or ())
+    return Value(type=value.type, shape=(len(rows), *next(iter(shapes), ())), numbers=numbers)
+
+
+def as_number(value: Value) -> float | None:
+    numbers = floats(value)
+    return numbers[0] if len(numbers) == 1 and value.keys is None else None
+
+
+def factor_between(expected: list[float], found: list[float]) -> float | None:
+    """The number that `expected` is best multiplied by to give `found`, unless it is zero."""
+    if len(expected) != len(found) or not any(expected):
+        return None
+    products = sum(want * got for want, got in zip(expected, found, strict=True))
+    factor = products / max(sum(want * want for want in expected), 1e-300)
+    return factor if factor and math.isfinite(factor) else None
+
+
+def divided(value: Value, factor: float) -> Value:
+    if value.parts is not None:
+        return value.model_copy(update={"parts": tuple(divided(p, factor) for p in value.parts)})
+    if value.numbers is None or factor == 1:
+        return value
+    return value.model_copy(update={"numbers": tuple(n / factor for n in floats(value))})
+
+
+def index_of(position: int, shape: Shape) -> tuple[int, ...]:
+    return tuple(
+        position // math.prod(shape[axis + 1 :]) % shape[axis] for axis in range(len(shape))
+    )
+
+
+def described(value: Value) -> str:
+    if value.keys is not None:
+        return f"a {value.type} with the keys {', '.join(value.keys)}"
+    if value.parts is not None:
+        return f"a {value.type} of {len(value.parts)} parts"
+    if value.shape is None:
+        return str(value.text)
+    kind = "an array" if value.type == "ndarray" else f"a {value.type}"
+    return f"{kind} of shape {value.shape}" if value.shape else "a single number"
+
+
+def _paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:
+    wanted, given = expected.parts or (), found.parts
+    if expected.keys is not None:
+        by_key = dict(zip(found.keys or (), given or (), strict=False))
+        if set(by_key) != set(expected.keys):
+            return None
+        return [(key, part, by_key[key]) for key, part in zip(expected.keys, wanted, strict=True)]
+    if found.shape and found.numbers and found.shape[0] == len(wanted):
+        size = len(found.numbers) // len(wanted)
+        rows = (found.numbers[row * size : (row + 1) * size] for row in range(len(wanted)))
+        given = tuple(Value(type=found.type, shape=found.shape[1:], numbers=row) for row in rows)
+    if given is None or found.keys is not None or len(given) != len(wanted):
+        return None
+    return list(zip(range(len(wanted)), wanted, given, strict=True))

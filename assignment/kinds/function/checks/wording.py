@@ -1,0 +1,133 @@
+"""Say how a result differs from the solution's. Only public examples show their numbers."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from assignment.kinds.function.checks.values import (
+    Difference,
+    described,
+    factor_between,
+    floats,
+    index_of,
+    mismatches,
+)
+from assignment.kinds.function.evidence import Value
+from assignment.kinds.function.examples import SeededExample, drawn_numbers
+from assignment.spec.inputs import DrawnDataset, Labels, Normal, Uniform, Written
+from assignment.text import shortened
+
+MAX_SHOWN = 16  # numbers of an input
+
+
+class Telling(NamedTuple):
+    mistake: str
+    expected: str
+    found: str
+    hint: str
+
+
+def situation(trial: SeededExample) -> str:
+    """Which example this is, with enough of its inputs to try it again."""
+    which = f"example {trial.number}" if trial.public else "a hidden example"
+    about = f" ({trial.example.about})" if trial.example.about else ""
+    inputs = ", ".join(f"`{name}` {_input(name, trial)}" for name in trial.example.inputs)
+    return f"on {which}{about}" + (f", with {inputs}" if inputs else "")
+
+
+def _input(name: str, trial: SeededExample) -> str:
+    given = trial.example.inputs[name]
+    match given:
+        case DrawnDataset():
+            return f"of {given.size} items"
+        case Written() if trial.public and math.prod(given.shape) <= MAX_SHOWN:
+            return f"= {given.values}"
+        case Normal() | Uniform() | Labels() if trial.public and given.numbers <= MAX_SHOWN:
+            return f"= {_nested(drawn_numbers(given, trial.stream(name)), given.shape)}"
+        case Normal() | Uniform() | Labels() | Written():
+            return f"of shape {given.shape}"
+    return f"= {shortened(repr(given), 60)}" if trial.public else "given"
+
+
+def _nested(numbers: list[float], shape: tuple[int, ...]) -> str:
+    if not shape:
+        return f"{numbers[0]:.4g}"
+    size = len(numbers) // shape[0]
+    rows = (_nested(numbers[at : at + size], shape[1:]) for at in range(0, len(numbers), size))
+    return f"[{', '.join(rows)}]"
+
+
+def tell(difference: Difference, trial: SeededExample, tolerance: float, whole: str) -> Telling:
+    """`whole` names the thing that `difference.path` indexes, such as "result"."""
+    name = whole + "".join(f"[{step!r}]" for step in difference.path)
+    expected, found = difference.expected, difference.found
+    if found.type == "NoneType" and not difference.path:
+        return Telling("no return", described(expected), "None", "does every path end in `return`?")
+    if difference.kind == "numbers":
+        return _numbers(difference, trial, tolerance, name)
+    if difference.kind == "text":
+        wanted = f"`{name}` = {expected.text}" if trial.public else f"another `{name}`"
+        return Telling("wrong values", wanted, described(found), _hint(trial))
+    return Telling(
+        "wrong shape" if difference.kind == "shape" else "wrong form",
+        f"`{name}` to be {described(expected)}",
+        described(found),
+        "compare what you return with the docstring, and print the shapes along the way",
+    )
+
+
+def _numbers(difference: Difference, trial: SeededExample, tolerance: float, name: str) -> Telling:
+    wanted, given = floats(difference.expected), floats(difference.found)
+    broken = [position for position in difference.wrong if not math.isfinite(given[position])]
+    position = (broken or difference.wrong)[0]
+    if index := index_of(position, difference.expected.shape or ()):
+        name += f"[{', '.join(map(str, index))}]"
+    expected = f"`{name}` = {wanted[position]:.5g}" if trial.public else f"another `{name}`"
+    found = f"{given[position]:.5g}"
+    if len(given) > 1:
+        found += f"; {len(difference.wrong)} of {len(given)} values differ"
+    if broken:
+        hint = trial.example.hint or "which step overflows, divides by zero or takes the log of 0?"
+        return Telling("not finite", expected, found, hint)
+    mistake, hint = _pattern(difference, tolerance) or ("wrong values", _hint(trial))
+    return Telling(mistake, expected, found, hint)
+
+
+def _hint(trial: SeededExample) -> str:
+    return trial.example.hint or "work a very small input by hand, and compare step by step"
+
+
+def _pattern(difference: Difference, tolerance: float) -> tuple[str, str] | None:
+    """A simple way in which the whole result is off."""
+    wanted, given = floats(difference.expected), floats(difference.found)
+    shape = difference.expected.shape or ()
+
+    def explains(guess: list[float]) -> bool:
+        return not mismatches(guess, given, tolerance)
+
+    if explains([-value for value in wanted]):
+        return "wrong sign", "the size is right and the sign is not"
+    if len(shape) == 2 and shape[0] == shape[1] and explains(_transposed(difference.expected)):
+        return "transposed", "which axis does the docstring give to the rows?"
+    factor = factor_between(wanted, given) or 1
+    # One number is always some multiple of another; only a whole multiple suggests a sum.
+    is_sum = factor > 1.5 and math.isclose(factor, round(factor), rel_tol=1e-4)
+    telling = len(wanted) > 3 or (is_sum and not difference.expected.whole)
+    if telling and explains([factor * value for value in wanted]):
+        return "scaled", "it is off by one constant factor: what should you divide by, if anything?"
+    if len(wanted) > 3 and explains([value + given[0] - wanted[0] for value in wanted]):
+        return "offset", "every value is off by the same amount: is something being added?"
+    if len(shape) > 2 and min(shape[-2:]) > 2 and _on_border(difference.wrong, shape):
+        return "wrong border", "only the border is wrong: what should lie beyond it?"
+    return None
+
+
+def _transposed(matrix: Value) -> list[float]:
+    values, side = floats(matrix), (matrix.shape or (0,))[0]
+    return [values[column * side + row] for row in range(side) for column in range(side)]
+
+
+def _on_border(positions: tuple[int, ...], shape: tuple[int, ...]) -> bool:
+    indices = (index_of(position, shape) for position in positions)
+    return all(i[-1] in (0, shape[-1] - 1) or i[-2] in (0, shape[-2] - 1) for i in indices)

@@ -1,0 +1,83 @@
+"""A lab: its tasks by name, and where its public files are."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from assignment.errors import UserError
+from assignment.kinds.accuracy.contract import AccuracyTask
+from assignment.kinds.function.contract import DatasetTask, FunctionTask
+from assignment.kinds.loop.contract import EvaluationLoopTask, TrainingLoopTask
+from assignment.kinds.model.contract import ModelTask
+from assignment.spec.records import Record
+from assignment.spec.training import DataSpec
+from assignment.spec.yaml_files import read_yaml
+
+BUILT_IN = Path(__file__).parents[1] / "labs"
+WRITTEN = "written"  # the one question of a lab that names none
+
+Task = Annotated[
+    ModelTask | AccuracyTask | FunctionTask | DatasetTask | TrainingLoopTask | EvaluationLoopTask,
+    Field(discriminator="kind"),
+]
+
+
+def _python_name(name: str) -> str:
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise ValueError("a task is named after the class or function that students define")
+    return name
+
+
+TaskName = Annotated[str, AfterValidator(_python_name)]
+QuestionName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+
+
+class Lab(Record):
+    format: Literal[1] = 1
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")
+    title: str
+    data: DataSpec = DataSpec(source="synthetic")
+    tasks: dict[TaskName, Task] = Field(min_length=1, description="By the name that is defined")
+    questions: dict[QuestionName, str] = Field({}, description="Written questions, by name")
+
+    def task(self, name: str) -> Task:
+        if name not in self.tasks:
+            known = ", ".join(self.tasks)
+            raise UserError(f"the {self.name} lab has no task {name!r}; its tasks are {known}")
+        return self.tasks[name]
+
+    def local_notes(self, names: Iterable[str]) -> tuple[str, ...]:
+        """What local checks of these tasks leave unmeasured."""
+        return tuple(
+            f"The accuracy of {name} was not measured here, and its points depend on it. "
+            f"`lab train {name}` trains it with the grader's recipe."
+            for name in names
+            if isinstance(self.task(name), AccuracyTask)
+        )
+
+
+def built_in_labs() -> list[str]:
+    return sorted(path.parent.name for path in BUILT_IN.glob("*/lab.yaml"))
+
+
+def lab_folder(name_or_path: str | Path) -> Path:
+    """The folder that holds `lab.yaml`, given a built-in lab's name or a path."""
+    if name_or_path in built_in_labs():
+        return BUILT_IN / name_or_path
+    path = Path(name_or_path)
+    folder = path.parent if path.name == "lab.yaml" else path
+    if not (folder / "lab.yaml").is_file():
+        raise UserError(
+            f"there is no lab {str(name_or_path)!r}: give one of {', '.join(built_in_labs())}, "
+            "or the path of a folder that holds a lab.yaml"
+        )
+    return folder.resolve()
+
+
+def read_lab(name_or_path: str | Path) -> Lab:
+    return read_yaml(lab_folder(name_or_path) / "lab.yaml", Lab)

@@ -1,0 +1,45 @@
+"""What a training or evaluation loop did to the kit's own model."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from assignment.kinds.function.evidence import Value
+from assignment.spec.failures import Crash
+from assignment.spec.records import Location, Record
+
+Gradient = Literal["fresh", "accumulated", "none", "other"]
+
+
+class Event(Record):
+    kind: Literal["forward", "backward", "zero_grad", "step"]
+    at: Location | None = None
+    training: bool = False  # the mode of the forward pass
+    forward_at: Location | None = None  # of a backward pass
+    tracked: bool = False  # whether the forward pass recorded gradients
+    gradient: Gradient | None = None  # at a step, compared with that of the batch that is due
+
+
+class Batch(Record):
+    """What a right loop finds on one batch."""
+
+    size: PositiveInt
+    loss: float
+    accuracy: float
+
+
+class LoopRun(Record):
+    batches: tuple[Batch, ...] = Field(min_length=1)  # of every epoch
+    events: tuple[Event, ...] = ()
+    crash: Crash | None = None
+    result: Value | None = None
+    at: Location | None = None  # the `return`
+    weights: Literal["unchanged", "trained", "other"]  # trained: as by one update for each batch
+    left_frozen: bool = False  # parameters, or autograd as a whole, stayed switched off
+
+
+class Loop(Record):
+    unusable: str | None = None
+    runs: tuple[LoopRun, ...] = ()

@@ -1,0 +1,69 @@
+"""`logits`: the output is what the loss function expects, and is the same on every eval call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from assignment.kinds.model.checks.case import ModelCase
+from assignment.kinds.model.checks.paths import after, named, on_path, trailing
+from assignment.kinds.model.evidence import Trace
+from assignment.spec.layers import LayerKind
+from assignment.spec.result import Finding
+
+RAW = "raw scores, free to take any real value"
+
+
+def findings(case: ModelCase) -> Iterator[Finding]:
+    structure = case.running
+    wants_logs = case.task.returns == "log_probabilities"
+    if wants_logs and not structure.log_probabilities:
+        yield _not_logs(case, next(iter(structure.traces.values())))
+    else:
+        for trace in structure.traces.values():
+            yield from _squashing(trace, wants_logs)
+    if varies := structure.varies:
+        culprit = f", because `{varies.operation}` is random" if varies.operation else ""
+        yield Finding.of(
+            "random in eval mode",
+            varies.at or case.method("forward"),
+            expected="in eval mode, the same input gives the same output",
+            found=f"two calls gave different scores{culprit}",
+            hint="how would this step know whether the model is training?",
+        )
+
+
+def _squashing(trace: Trace, wants_logs: bool) -> Iterator[Finding]:
+    last = trailing(trace)
+    after_softmax = after(trace, lambda operation: LayerKind.SOFTMAX in operation.kinds)
+    for index, operation in on_path(trace):
+        if index in last and index in after_softmax:
+            continue
+        asked_for = wants_logs and index in last and operation.function == "log_softmax"
+        if LayerKind.SOFTMAX in operation.kinds and not asked_for:
+            yield Finding.of(
+                "softmax in the model",
+                operation.at,
+                expected="one log-softmax, at the very end" if wants_logs else RAW,
+                found=f"{named(operation)} is applied on the way to the output",
+                hint="what does the loss function already do to its input?",
+            )
+        elif LayerKind.ACTIVATION in operation.kinds and index in last:
+            yield Finding.of(
+                "activation on the output",
+                operation.at,
+                expected=RAW + (", going into the log-softmax" if wants_logs else ""),
+                found=f"{named(operation)} is applied after the last layer with weights",
+                hint="which values can a score no longer take after this step?",
+            )
+
+
+def _not_logs(case: ModelCase, trace: Trace) -> Finding:
+    softmax = next((op for _, op in on_path(trace) if LayerKind.SOFTMAX in op.kinds), None)
+    found = "raw scores" if softmax is None else f"after `{softmax.name}`, they do not"
+    return Finding.of(
+        "not log-probabilities",
+        (softmax.at if softmax else None) or case.method("forward"),
+        expected="log-probabilities: the exponentials of each row add up to 1",
+        found=found,
+        hint="what does the negative log likelihood take as its input, and along which axis?",
+    )

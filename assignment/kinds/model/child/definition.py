@@ -1,0 +1,53 @@
+"""What can be read off the class itself, which explains the commonest crashes."""
+
+from __future__ import annotations
+
+import dis
+import inspect
+from types import CodeType, FunctionType
+
+from torch import nn
+
+from assignment.kinds.model.evidence import Definition
+from assignment.load.program import Program
+from assignment.spec.records import Location
+from assignment.trace.faults import Locate
+
+
+def read_definition(answer: object, program: Program, locate: Locate) -> Definition:
+    if not isinstance(answer, type):
+        return Definition(is_module=callable(answer))
+    methods = {
+        name: place
+        for owner in reversed(answer.__mro__)
+        for name, member in vars(owner).items()
+        if isinstance(member, FunctionType) and (place := start_of(member.__code__, locate))
+    }
+    stray, stored = program.strays.get("forward"), {}
+    constructor = inspect.getattr_static(answer, "__init__")
+    if "__init__" in methods and isinstance(constructor, FunctionType):
+        stored = _stored_locals(constructor.__code__, locate)
+        stray = stored.get("forward", stray)
+    forward = inspect.getattr_static(answer, "forward", nn.Module.forward)
+    return Definition(
+        is_module=issubclass(answer, nn.Module),
+        methods=dict(methods),
+        has_forward=forward is not nn.Module.forward,
+        stray_forward=stray,
+        constructor_locals=stored,
+    )
+
+
+def start_of(code: CodeType, locate: Locate) -> Location | None:
+    return locate(code.co_filename, code.co_firstlineno)
+
+
+def _stored_locals(code: CodeType, locate: Locate) -> dict[str, Location]:
+    lines, line = dict(dis.findlinestarts(code)), code.co_firstlineno
+    stored: dict[str, Location] = {}
+    for instruction in dis.get_instructions(code):
+        line = lines.get(instruction.offset) or line
+        is_store = instruction.opname in ("STORE_FAST", "STORE_DEREF")
+        if is_store and (place := locate(code.co_filename, line)):
+            stored.setdefault(instruction.argval, place)
+    return stored

@@ -1,0 +1,61 @@
+"""Find out whether the loss reaches every weight on the path, and if not, where it is cut off."""
+
+from __future__ import annotations
+
+from torch import Tensor
+
+from assignment.kinds.model.child.behaviour import symptom_at
+from assignment.kinds.model.child.structure import Study
+from assignment.kinds.model.child.subject import Subject
+from assignment.kinds.model.evidence import Overfit, Symptom
+from assignment.trace.graph.nodes import Graph, Node
+
+# A block that is skipped at random has no gradient on some calls.
+TRIES = 12
+
+
+def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
+    specimen = study.specimen
+    graph, instance = study.graphs[specimen.training_mode], specimen.instance
+    names = {id(tensor): name for name, tensor in instance.registered.items()}
+    waiting = {
+        node: node.leaf
+        for node in graph.nodes
+        if node.on_path and node.leaf is not None and node.leaf.requires_grad
+        if id(node.leaf) in names
+    }
+    for seed in range(TRIES):
+        batch = subject.batch(specimen.batch)
+        output, crash = subject.run(instance, specimen.training_mode, batch, seed, gradients=True)
+        if isinstance(output, Tensor) and output.requires_grad:
+            _, crash = subject.student.attempt(output.sum().backward)
+        if crash:
+            at = crash.at or _changed_in_place(graph).at
+            return Overfit(crash=crash.model_copy(update={"at": at}))
+        waiting = {node: leaf for node, leaf in waiting.items() if leaf.grad is None}
+        if not waiting:
+            return None
+    unreached = tuple(names[id(leaf)] for leaf in waiting.values())
+    return Overfit(unreached=unreached, cut=_cut(graph, set(waiting)))
+
+
+def _changed_in_place(graph: Graph) -> Symptom:
+    """The in-place call that most likely overwrote a value which the backward pass needs."""
+    writers = [node for node in graph.path if node.overwrites]
+    after_activation = (node for node in writers if any(n.kinds for n in node.live_inputs[:1]))
+    return symptom_at(next(after_activation, writers[0] if writers else None))
+
+
+def _cut(graph: Graph, unreached: set[Node]) -> Symptom:
+    downstream, drops = set(unreached), []
+    for node in graph.nodes:
+        if node.on_path and downstream.intersection(node.inputs):
+            downstream.add(node)
+            if node.call and node.call.drops_gradient:
+                drops.append((node, node.call))
+    for node, call in drops:
+        if call.gradients_off_at:
+            return Symptom(at=call.gradients_off_at, operation="no_grad")
+        if node.value.is_floating_point():
+            return symptom_at(node)
+    return symptom_at(drops[0][0] if drops else None)

@@ -1,0 +1,201 @@
+"""Train on a few samples until the loss halves, trying longer and other rates before giving up."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy  # bound now, so that a student cannot replace it
+
+from assignment.kinds.model.child.structure import Study, is_constant
+from assignment.kinds.model.child.subject import SAMPLES, Instance, Subject
+from assignment.kinds.model.evidence import Overfit, Symptom
+from assignment.learn.optimizers import Adam
+from assignment.spec.failures import Crash
+from assignment.trace.graph.analysis import after_last_map
+from assignment.trace.graph.nodes import Node, replay
+from assignment.trace.tensors import tensors_in
+
+Forward = Callable[[Tensor], Tensor]
+
+# Each try starts afresh: a multiple of the first rate, its batch size, and its most steps.
+TRIES = (
+    (1, 16, 240),
+    (0.25, 32, 320),
+    (4, 32, 400),
+    (20, 32, 400),
+    (1, 32, 1600),
+    (0.1, 32, 1600),
+    (80, 64, 800),
+    (0.3, 32, 1600),
+)
+CHUNK = 32
+LOOK_EVERY = 40
+CURVE_POINTS = 100
+
+
+@dataclass
+class Progress:
+    first: float = math.nan
+    best: float = math.inf
+    curve: list[float] = field(default_factory=list)
+
+    @property
+    def halved(self) -> bool:
+        return self.best <= self.first / 2 < math.inf
+
+    @property
+    def share(self) -> float:
+        return self.best / self.first if self.first > 0 and self.best < math.inf else math.inf
+
+
+def observe_overfit(subject: Subject, study: Study, device: str) -> Overfit:
+    tries: list[Progress] = []
+    crash: Crash | None = None
+    constant_start = None
+    # Channels-last memory changes only the speed, except that `view` may refuse it.
+    channels_last = any(
+        weight.dim() == 4 for weight in tensors_in(study.specimen.instance.weights())
+    )
+    while len(tries) < len(TRIES):
+        factor, size, steps = TRIES[len(tries)]
+        instance, crash = subject.build(study.specimen.arguments, len(tries))
+        if crash:
+            break
+        learner = Learner(subject, study, instance, size, device)
+        crash = learner.train(factor, steps, channels_last)
+        if crash and channels_last:
+            channels_last = False
+            continue
+        constant_start = learner.constant_start
+        tries.append(learner.progress)
+        if crash or learner.progress.halved or not learner.weights:
+            break
+    best = min(tries, key=lambda progress: progress.share, default=Progress())
+    stride = math.ceil(len(best.curve) / CURVE_POINTS) or 1
+    return Overfit(
+        crash=crash,
+        first_loss=best.first if math.isfinite(best.first) else None,
+        best_loss=best.best if math.isfinite(best.best) else None,
+        curve=tuple(round(loss, 4) for loss in best.curve[::-stride][::-1]),
+        constant_start=constant_start,
+    )
+
+
+class Learner:
+    def __init__(
+        self, subject: Subject, study: Study, instance: Instance, size: int, device: str
+    ) -> None:
+        self.subject, self.specimen, self.instance = subject, study.specimen, instance
+        self.progress = Progress()
+        self.size = size if self.specimen.any_batch else self.specimen.batch
+        self.mode = self.specimen.training_mode
+        if instance.is_lazy or self.specimen.instance.loose:
+            subject.adopt_strays(instance, self.mode, self.specimen.batch)
+        self.weights = [w for w in tensors_in(instance.weights()) if w.is_floating_point()]
+        flat = (weight for weight in self.weights if weight.dim() > 1 and is_constant(weight))
+        history = next((subject.student.watcher.history(weight) for weight in flat), None)
+        self.constant_start = Symptom(at=history.written or history.made) if history else None
+
+        self.forward: Forward = instance.model
+        self.chunk = CHUNK if self.specimen.any_batch else self.size
+        if _squashes(study.graphs[self.mode].path):
+            self.forward, self.chunk, device = self._beneath(), self.size, "cpu"
+        self.device = device
+        self.images = subject.images.to(device, instance.dtype)
+        self.labels = subject.labels.to(device)
+
+    def _beneath(self) -> Forward:
+        """The model without its final activation or softmax, which `logits` alone reports."""
+        graph = self.subject.trace(self.instance, self.mode, self.subject.batch(self.size))
+        for node in after_last_map(graph.path):
+            if node.beneath:
+                shape = node.value.shape
+                node.operator = lambda value, shape=shape: value.reshape(shape)
+                node.arguments, node.inputs, node.output = (
+                    {"value": node.beneath},
+                    [node.beneath],
+                    0,
+                )
+        graph.connect()
+        nodes = [node for node in graph.nodes if node.on_path]
+        leaves = {node: node.leaf for node in nodes if node.is_parameter and node.leaf is not None}
+        return lambda x: replay(nodes, leaves | {graph.nodes[0]: x}, precise=False)[nodes[-1]]
+
+    def train(self, factor: float, steps: int, channels_last: bool) -> Crash | None:
+        for weight in self.weights:
+            if channels_last and weight.dim() == 4:
+                weight.data = weight.data.to(memory_format=torch.channels_last)
+        student = self.subject.student
+        watcher = student.watcher if student.watcher.named_device else None
+        return student.attempt_under(watcher, lambda: self._train(factor, steps)).crash
+
+    def _train(self, factor: float, steps: int) -> None:
+        if self.device != "cpu":
+            self.instance.move(self.device)
+            torch.manual_seed(self.subject.plan.seed)  # the device has a generator of its own
+        for weight in self.weights:
+            weight.requires_grad_()  # `parameters` alone reports a frozen layer
+        optimizer = Adam(self.weights, factor * _first_rate(self.weights))
+        progress = self.progress
+        self.instance.set_mode(self.mode)
+        self._look()
+        progress.first = progress.best
+        next_look = 0
+        for step in range(steps):
+            scores, labels = self._scores(step * self.size, self.size)
+            loss = cross_entropy(scores, labels)
+            if not loss.requires_grad or not math.isfinite(value := loss.item()):
+                return
+            progress.curve.append(value)
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            # A batch's loss only says when it is worth measuring all the samples.
+            if value <= progress.first / 2 and step >= next_look:
+                self._look()
+                next_look = step + 2 + step // 4
+            if step % LOOK_EVERY == LOOK_EVERY - 1 and not progress.halved:
+                # Heavy dropout keeps the loss high in train mode although the model has learned.
+                self.instance.set_mode(self.specimen.modes[0])
+                scores = self._look()
+                self.instance.set_mode(self.mode)
+                if (scores == scores[0]).all():  # its units have died, and will not come back
+                    return
+            if progress.halved:
+                return
+
+    def _scores(self, start: int, size: int) -> tuple[Tensor, Tensor]:
+        self.subject.student.beat()
+        rows = torch.arange(start, start + size, device=self.device) % SAMPLES
+        return self.forward(self.images[rows]), self.labels[rows]
+
+    def _look(self) -> Tensor:
+        """Measure the loss on all the samples, and give their scores."""
+        with torch.no_grad():
+            starts = range(0, SAMPLES, self.chunk)
+            scores = torch.cat([self._scores(start, self.chunk)[0] for start in starts])[:SAMPLES]
+        self.progress.best = min(self.progress.best, cross_entropy(scores, self.labels).item())
+        return scores
+
+
+def _squashes(path: list[Node]) -> bool:
+    """Cross-entropy starts with a log-softmax, so a first one changes nothing."""
+    return any(node.beneath and node.function != "log_softmax" for node in after_last_map(path))
+
+
+def _first_rate(weights: list[Tensor]) -> float:
+    """An Adam step moves a layer's outputs by about rate x fan-in, and depth compounds that."""
+    layers = [weight for weight in weights if weight.dim() > 1]
+    by_width = 10 / max(map(_fan_in, layers), default=1)
+    by_depth = max(1e-3, 0.03 / max(1, len(layers)) ** 1.5)
+    return min(1e-2, by_width, by_depth)
+
+
+def _fan_in(weight: Tensor) -> int:
+    if weight.dim() == 2:  # a matrix written by hand may be either way round
+        return max(weight.shape)
+    return max(1, math.prod(weight.shape[1:]))

@@ -1,0 +1,126 @@
+"""A GPU made of bookkeeping: values stay on the CPU, and we note where each one would be."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+from torch import Tensor
+
+from assignment.kinds.model.evidence import DeviceFault
+from assignment.spec.records import Location
+from assignment.trace.call_tracker import CallTracker, TorchCall
+from assignment.trace.placement import Request
+from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
+
+GPU = "cuda"
+# These may be given tensors on two devices. The result stays with the first.
+CROSSING = frozenset(
+    {"copy_", "data", "setitem", "getitem", "view_as", "expand_as", "reshape_as", "is_same_size"}
+    | {"has_compatible_shallow_copy_type", "new_tensor", "index_put_", "index_put"}
+)
+FOLLOWING = ("to", "type_as")  # the result goes to the second tensor, if there is one
+
+
+@dataclass
+class Tag:
+    on_gpu: bool
+    origin: Location | None = None  # the line that made it, or what it came from
+    live: bool = False  # from the input or the weights
+    detour: DeviceFault | None = None  # it left the device or the dtype on its way here
+
+
+class PretendGpu(CallTracker):
+    def __init__(self, earlier: CallTracker) -> None:
+        super().__init__(earlier.locate)
+        self.earlier, self.module_sites = earlier, earlier.module_sites
+        self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
+        self.in_backward = False
+        self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
+
+    def tag(self, tensor: Tensor) -> Tag:
+        storage = storage_of(tensor)
+        if storage not in self._tags:
+            # Autograd and TorchScript work out of our sight, on the device of their inputs.
+            made = self.earlier.history(tensor).made
+            computed = not made and (self.in_backward or tensor.grad_fn is not None)
+            self._tags[storage] = Tag(computed, made or self.site())
+        return self._tags[storage]
+
+    def blame(self, tensor: Tensor, target: str, call: TorchCall | None = None) -> DeviceFault:
+        """Why `tensor` is not on the device, or not in the dtype, that it should be."""
+        tag = self.tag(tensor)
+        operation = call.name if call else None
+        return tag.detour or DeviceFault(
+            target=target, kind="mixed", operation=operation, at=tag.origin
+        )
+
+    def run(self, call: TorchCall, request: Request) -> Any:
+        tensors = list(tensors_in((call.args, call.kwargs)))
+        if tensors and self.tag(tensors[0]).on_gpu:
+            if (answer := _as_a_gpu_tensor(call, tensors[0])) is not None:
+                return answer
+            if call.name in ("numpy", "array"):
+                self._refuse(DeviceFault(target=GPU, kind="numpy", operation="numpy", at=call.at))
+        on_gpu = self._destination(call, request, tensors)
+        result = request.func(*request.args, **request.kwargs)
+        if isinstance(result, Tensor) and tensors and self.tag(tensors[0]).on_gpu != on_gpu:
+            moves = request.device or call.name in FOLLOWING
+            if moves and storage_of(result) is storage_of(tensors[0]):
+                result = result.clone()
+        written = tensors[:1] if call.name == "setitem" else []
+        for tensor in [*tensors_in(result), *written]:
+            self._pass_on(call, tensors, tensor, on_gpu)
+        return result
+
+    def _refuse(self, fault: DeviceFault) -> None:
+        self.fault = self.fault or fault
+
+    def _destination(self, call: TorchCall, request: Request, tensors: list[Tensor]) -> bool:
+        """Whether the result is on the GPU."""
+        if request.device or not tensors:
+            return request.device not in (None, "cpu")
+        places = [self.tag(tensor).on_gpu for tensor in tensors]
+        if call.name in FOLLOWING:
+            return places[-1]
+        indexes_host = (
+            call.name == "getitem" and not places[0] and any(t.dim() for t in tensors[1:])
+        )
+        if call.name in CROSSING and not indexes_host:
+            return places[0]
+        # A CPU tensor with no dimensions mixes with any device.
+        left = [t for t, on_gpu in zip(tensors, places, strict=True) if not on_gpu and t.dim()]
+        if left and any(places):
+            self._refuse(self.blame(left[0], GPU, call))
+        return any(places)
+
+    def _pass_on(
+        self, call: TorchCall, tensors: list[Tensor], result: Tensor, on_gpu: bool
+    ) -> None:
+        if call.name.endswith("_like") or (call.name.startswith("new") and len(tensors) == 1):
+            tensors = []
+        elif call.name in FOLLOWING or call.name.endswith("_as"):
+            tensors = tensors[:1]
+        tags = [self.tag(tensor) for tensor in tensors]
+        kept = (tag for tag, t in zip(tags, tensors, strict=True) if t.dim() and not tag.live)
+        origin = next((tag.origin for tag in kept), call.at)
+        tag = self._tags.setdefault(storage_of(result), Tag(on_gpu, origin))
+        tag.live = tag.live or any(source.live for source in tags)
+        tag.detour = tag.detour or next((source.detour for source in tags if source.detour), None)
+        if tag.detour or not tags or not tags[0].live:
+            return
+        narrowed = tensors[0].dtype == torch.float64 != result.dtype and result.is_floating_point()
+        if narrowed or (tags[0].on_gpu and not tag.on_gpu):
+            target = "float64" if narrowed else GPU
+            tag.detour = DeviceFault(target=target, kind="left", operation=call.name, at=call.at)
+
+
+def _as_a_gpu_tensor(call: TorchCall, tensor: Tensor) -> object:
+    """What a tensor on the GPU answers when asked where it is. None for any other call."""
+    if call.name == "type" and len(call.args) == 1 and not call.kwargs:
+        return tensor.type().replace("torch.", "torch.cuda.")
+    if call.name == "device":
+        return torch.device(GPU, 0)
+    return {"is_cuda": True, "is_cpu": False, "get_device": 0}.get(call.name)

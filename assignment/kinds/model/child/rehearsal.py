@@ -1,0 +1,35 @@
+"""A throwaway model that takes the usual roads through torch, to warm up or test a process."""
+
+from __future__ import annotations
+
+from torch import nn
+
+from assignment.kinds.job import Job
+from assignment.kinds.model.contract import ModelTask
+from assignment.load.program import Program
+
+SIDE, CLASSES = 8, 2
+
+
+class Rehearsal(nn.Sequential):
+    def __init__(self) -> None:
+        activations = (nn.ReLU(), nn.Tanh(), nn.GELU(), nn.LeakyReLU())
+        super().__init__(
+            nn.Conv2d(1, 4, 3, padding=1),
+            nn.BatchNorm2d(4),
+            nn.MaxPool2d(2),
+            nn.Conv2d(4, 4, 5, padding=2),
+            nn.Flatten(),
+            *activations,
+            nn.Dropout(0.1),
+            nn.Linear(SIDE * SIDE, CLASSES),
+        )
+
+    @staticmethod
+    def parameter_count() -> int:
+        return 0
+
+
+def rehearsal() -> tuple[object, Job]:
+    task = ModelTask(kind="model", title="", input_shape=(1, SIDE, SIDE), outputs=CLASSES)
+    return Rehearsal, Job(task=task, program=Program(name=Rehearsal.__name__))

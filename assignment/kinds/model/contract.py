@@ -1,0 +1,99 @@
+"""The contract of a task whose answer is an `nn.Module`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from assignment.kinds.model.formula import evaluate
+from assignment.spec.layers import LayerKind
+from assignment.spec.records import Record
+from assignment.spec.training import Recipe
+
+ModelCheck = Literal["shape", "layers", "logits", "parameters", "derivation", "overfit", "device"]
+Activation = Literal["relu", "leaky_relu", "tanh", "sigmoid", "gelu", "silu", "elu", "softplus"]
+
+
+class Count(Record):
+    """How many of a kind follow one another. Operations side by side count as one."""
+
+    min: NonNegativeInt = 1
+    max: NonNegativeInt | None = None
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Count:
+        if self.max is not None and self.max < self.min:
+            raise ValueError(f"max ({self.max}) is below min ({self.min})")
+        return self
+
+
+class StageSpec(Record):
+    """One stage of a fixed architecture. What is left out is not checked."""
+
+    op: Literal["affine", "convolution", "activation", "pooling", "normalisation", "dropout"]
+    shape: tuple[PositiveInt, ...] | None = Field(None, description="Output shape of one sample")
+    function: Activation | Literal["max", "average"] | None = None
+    kernel: tuple[PositiveInt, ...] | None = None
+    stride: tuple[PositiveInt, ...] | None = None
+    rate: float | None = Field(None, gt=0, lt=1, description="The share that dropout zeroes")
+
+
+class Layers(Record):
+    """Rules for the operations on the path from input to output."""
+
+    require: dict[LayerKind, Count] = {}
+    forbid: tuple[LayerKind, ...] = ()
+    order: tuple[LayerKind, ...] = Field((), description="Kinds that must occur in this order")
+    stages: tuple[StageSpec, ...] = Field((), description="A fixed architecture, stage by stage")
+    dimensions: PositiveInt | None = Field(None, description="Spatial axes of each convolution")
+
+
+class ModelContract(Record):
+    """What every task whose answer is a model states."""
+
+    title: str
+    input_shape: tuple[PositiveInt, ...] = Field(min_length=1, description="Shape of one sample")
+    outputs: int = Field(ge=2, description="The number of classes")
+    returns: Literal["logits", "log_probabilities"] = "logits"
+    arguments: dict[str, tuple[PositiveInt, ...]] = Field(
+        {}, description="Constructor arguments, each with the values to try"
+    )
+    layers: Layers = Layers()
+    parameters: str | None = Field(None, description="Formula; without one, the layers decide")
+    max_parameters: PositiveInt | None = None
+    training: Recipe = Field(Recipe(), description="The defaults of `lab train`")
+    checks: tuple[str, ...]
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _a_number_is_a_formula(cls, value: object) -> object:
+        return str(value) if type(value) is int else value
+
+    @model_validator(mode="after")
+    def _formula_works(self) -> ModelContract:
+        if not all(self.arguments.values()):
+            raise ValueError("each of `arguments` needs at least one value")
+        for arguments in self.variants():
+            self.parameter_count(arguments)
+        return self
+
+    def variants(self, extra: dict[str, tuple[int, ...]] | None = None) -> list[dict[str, int]]:
+        """The arguments to build with: every first value, then each other value in turn."""
+        first = {name: values[0] for name, values in self.arguments.items()}
+        return [first] + [
+            first | {name: value}
+            for name, values in self.arguments.items()
+            for value in dict.fromkeys(values + (extra or {}).get(name, ()))
+            if value != first[name]
+        ]
+
+    def parameter_count(self, arguments: dict[str, int]) -> int | None:
+        return None if self.parameters is None else evaluate(self.parameters, arguments)
+
+
+class ModelTask(ModelContract):
+    kind: Literal["model"]
+    checks: tuple[ModelCheck, ...] = Field(
+        ("shape", "layers", "logits", "parameters", "derivation", "overfit", "device"), min_length=1
+    )

@@ -1,0 +1,157 @@
+"""What was seen of a model."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import NonNegativeInt, model_validator
+
+from assignment.spec.failures import Crash
+from assignment.spec.layers import LayerKind
+from assignment.spec.records import Location, Record, Shape
+
+Mode = Literal["eval", "train"]
+
+
+class Operation(Record):
+    """One torch call on values that come from the input."""
+
+    name: str
+    shape: Shape
+    inputs: tuple[int, ...] = ()  # earlier operations, by index
+    kinds: tuple[LayerKind, ...] = ()
+    on_path: bool = True
+    at: Location | None = None
+    parameters: tuple[int, ...] = ()  # indices into `Structure.parameters`
+    depth: int = 1  # a map whose weight is a product of weights stands for several
+    biased: bool = False
+    function: str | None = None  # what an activation, pooling or softmax computes
+    kernel: Shape | None = None
+    stride: Shape | None = None
+    rate: float | None = None
+
+
+class Trace(Record):
+    """One forward pass, in running order. Operation 0 is the input."""
+
+    batch: int
+    operations: tuple[Operation, ...]
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Trace:
+        if any(not 0 <= i < at for at, op in enumerate(self.operations) for i in op.inputs):
+            raise ValueError("an operation takes its input from a later one")
+        return self
+
+
+class Parameter(Record):
+    name: str
+    size: NonNegativeInt
+    at: Location | None = None  # where it, or its layer, was made
+    registered: bool = True
+    made_in_forward: bool = False
+    trainable: bool = True
+    frozen_at: Location | None = None
+    on_path: bool = True
+
+
+class Definition(Record):
+    """The class as written, before it is built."""
+
+    is_module: bool
+    methods: dict[str, Location | None] = {}
+    has_forward: bool = True
+    stray_forward: Location | None = None  # a `forward` outside the class, or inside `__init__`
+    constructor_locals: dict[str, Location] = {}
+
+
+class Output(Record):
+    """What one call of the model gave."""
+
+    mode: Mode
+    batch: int
+    crash: Crash | None = None
+    type: str | None = None
+    shape: Shape | None = None
+    floating: bool = False
+    is_layer: bool = False
+    fits: bool = False  # one floating tensor of batch x outputs
+    at: Location | None = None  # the `return`, where the output does not fit
+    trace: Trace | None = None  # likewise
+
+
+class Build(Record):
+    """The model made with one set of constructor arguments."""
+
+    arguments: dict[str, int]
+    accepted: bool = True  # False: the constructor has no place for them
+    crash: Crash | None = None
+    outputs: tuple[Output, ...] = ()
+    trainable: int | None = None
+
+
+class Symptom(Record):
+    """Something that a numeric probe found, and the line that caused it."""
+
+    at: Location | None = None
+    operation: str | None = None
+
+
+class Structure(Record):
+    """The model that the other checks look at: the first build that runs."""
+
+    definition: Definition
+    builds: tuple[Build, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    traces: dict[Mode, Trace] = {}  # of the modes in which the output fits
+    uses_input: bool = False
+    mixes_samples: Symptom | None = None
+    varies: Symptom | None = None
+    log_probabilities: bool = False
+
+    @model_validator(mode="after")
+    def _parameters_exist(self) -> Structure:
+        used = (i for t in self.traces.values() for op in t.operations for i in op.parameters)
+        if any(not 0 <= i < len(self.parameters) for i in used):
+            raise ValueError("an operation uses a parameter that is not listed")
+        return self
+
+
+class CountCall(Record):
+    arguments: dict[str, int]
+    value: int | None = None
+    type: str | None = None
+    at: Location | None = None
+    crash: Crash | None = None
+    built: Symptom | None = None  # the first tensor or module that it made or read
+
+
+class Derivation(Record):
+    """What `parameter_count` did."""
+
+    defined: bool
+    takes_self: bool = False
+    at: Location | None = None
+    calls: tuple[CountCall, ...] = ()
+
+
+class Overfit(Record):
+    crash: Crash | None = None
+    unreached: tuple[str, ...] = ()  # parameters on the path whose gradient is None
+    cut: Symptom | None = None
+    first_loss: float | None = None
+    best_loss: float | None = None  # over all the samples; None if it was never finite
+    curve: tuple[float, ...] = ()
+    constant_start: Symptom | None = None  # where the weights were all set to one value
+
+
+class DeviceFault(Record):
+    target: str  # a device, or "float64"
+    kind: Literal["named", "mixed", "left", "numpy", "crash"]
+    operation: str | None = None
+    at: Location | None = None
+    crash: Crash | None = None
+
+
+class Portability(Record):
+    faults: tuple[DeviceFault, ...] = ()

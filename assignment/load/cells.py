@@ -1,0 +1,130 @@
+"""A script or notebook as runs of Python lines that keep the student's own line numbers."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from assignment.load.archives import MB, Unreadable, safe_path
+from assignment.spec.records import Block, Location
+from assignment.text import decoded
+
+MAX_CODE = MB  # characters in one file
+MAX_VALUES = 3_000_000  # in a notebook's JSON, where each takes memory
+
+# Browsers and mail programs add the second ending.
+CODE_FILE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:')
+PASTED_IMAGE = re.compile(r"(data:image/[\w+]{1,20};base64,)[\w+/=]{1000,}")
+CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
+RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "memit"}
+COLAB_MARK = "# Commented out IPython magic"
+
+
+@dataclass(frozen=True)
+class Cell:
+    file: str
+    number: int | None  # None in a script
+    first: int  # the number of its first line
+    written: list[str]
+    python: list[str]  # line for line
+
+    def at(self, index: int) -> Location:
+        return Location(file=self.file, cell=self.number, line=self.first + index)
+
+    def block(self, start: int, end: int) -> Block:
+        return Block(at=self.at(start), source="\n".join(self.written[start:end]))
+
+
+def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
+    """A file's code under "", and the code of each module that it makes with `%%writefile`."""
+    text = decoded(content)
+    is_notebook = ".ipynb" in file.lower().rpartition("/")[2] and not file.lower().endswith(".py")
+    if is_notebook or NOTEBOOK_START.match(text):
+        cells, length = [], 0
+        for number, source in _notebook_sources(text):
+            length += len(source) + 1
+            _check_length(length)
+            cells.append(_cell(file, number, source))
+    else:
+        cells = list(_colab_cells(_cell(file, None, PASTED_IMAGE.sub(r"\1...", text))))
+    modules: dict[str, list[Cell]] = {"": []}
+    for cell in cells:
+        _place(cell, modules)
+    return modules
+
+
+def _check_length(length: int) -> None:
+    if length > MAX_CODE:
+        raise Unreadable(f"holds more than {MAX_CODE // MB} MB of code")
+
+
+def _cell(file: str, number: int | None, source: str) -> Cell:
+    _check_length(len(source))
+    source = source.encode(errors="replace").decode()  # JSON can spell half a character
+    lines = source.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return Cell(file, number, 1, lines, lines)
+
+
+def _notebook_sources(text: str) -> Iterator[tuple[int, str]]:
+    if len(text) > 2 * MAX_VALUES and text.count(",") > MAX_VALUES:
+        raise Unreadable(f"has more than {MAX_VALUES:,} lines of output; clear it and save again")
+    try:
+        notebook = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise Unreadable(f"is not a valid notebook: its JSON is broken{where}") from error
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise Unreadable("is not a valid notebook: it has no list of cells")
+    for number, cell in enumerate(cells, 1):
+        if isinstance(cell, dict) and cell.get("cell_type") == "code":
+            source = cell.get("source")
+            parts = source if isinstance(source, list) else [source]
+            yield number, "".join(part for part in parts if isinstance(part, str))
+
+
+def _colab_cells(script: Cell) -> Iterator[Cell]:
+    """Colab's "Download .py" comments out every cell that starts with `%%`: bring those back."""
+    lines, start = script.written, 0
+    for index, line in enumerate(lines[:-1]):
+        if index >= start and line.startswith(COLAB_MARK) and lines[index + 1].startswith("# %%"):
+            end = index + 1
+            while end < len(lines) and lines[end][:2] in ("#", "# "):
+                end += 1
+            hidden = lines[index + 1 : end]
+            yield Cell(script.file, None, start + 1, lines[start:index], lines[start:index])
+            yield Cell(script.file, None, index + 2, hidden, [line[2:] for line in hidden])
+            start = end
+    yield Cell(script.file, None, start + 1, lines[start:], lines[start:])
+
+
+def _place(cell: Cell, modules: dict[str, list[Cell]]) -> None:
+    code = (i for i, line in enumerate(cell.python) if line.lstrip()[:1] not in ("", "#"))
+    index = next(code, None)
+    if index is None:
+        return
+    magic = CELL_MAGIC.match(cell.python[index])
+    if magic is None:
+        modules[""].append(_dedented(cell, cell.python[index]))
+        return
+    body = replace(cell, python=[""] * (index + 1) + cell.python[index + 1 :])
+    arguments = magic[2].split()
+    if magic[1] in ("writefile", "file"):
+        path = safe_path("".join(arguments[-1:]).strip("'\"").lstrip("/"))
+        if path and path.endswith(".py"):
+            appends = "-a" in arguments or "--append" in arguments
+            modules[path] = modules.get(path, []) if appends else []
+            modules[path].append(body)
+    elif magic[1] in RUNS_ITS_BODY or (cell.number is None and cell.first == 1):
+        modules[""].append(body)
+
+
+def _dedented(cell: Cell, first_line: str) -> Cell:
+    """IPython accepts a cell that is indented as a whole."""
+    margin = first_line[: len(first_line) - len(first_line.lstrip(" \t"))]
+    if not margin or cell.number is None:
+        return cell
+    return replace(cell, python=[line.removeprefix(margin) for line in cell.python])

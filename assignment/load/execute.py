@@ -1,0 +1,211 @@
+"""Run a Program. This is the student's code: call it only in the student's own process."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import base64
+import builtins
+import copy
+import linecache
+import re
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+from urllib.parse import quote, unquote
+
+from assignment.load.program import Module, Piece, Problem, Program
+from assignment.load.usage import FUNCTIONS, usage_of
+from assignment.spec.records import Location
+
+GUARD = "__guard__"
+# A code object's file name spells out the place, so that any process can read a stack dump.
+FILENAME = re.compile(r"<submission (?P<file>\S+)(?: cell (?P<cell>[0-9]{1,9}))?>")
+
+
+def location_of(filename: str, line: int) -> Location | None:
+    """The student's own place for a frame, or None if the frame is not theirs."""
+    place = FILENAME.fullmatch(filename)
+    if place is None:
+        return None
+    cell = int(place["cell"]) if place["cell"] else None
+    return Location(file=unquote(place["file"]), cell=cell, line=line)
+
+
+def load(program: Program) -> object:
+    """Run the program in fresh modules and return the object that it names."""
+    for name, content in program.data.items():
+        path = Path(name)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(base64.b64decode(content))
+    for block in program.code():  # an earlier load may have left other lines under this name
+        linecache.cache.pop(_filename(block.at), None)
+    key = next(iter(program.modules))
+    arguments, sys.argv = sys.argv, [program.modules[key].path]  # argparse gets its defaults
+    try:
+        module = _Run(program).module(key)
+    finally:
+        sys.argv = arguments
+    return eval(program.name, vars(module))  # as the student's own code would look it up
+
+
+class _Builtins(dict[str, Any]):
+    """A statement that fails does no harm until its name is used. Then its error is raised."""
+
+    def __init__(self, withheld: dict[str, Problem]) -> None:
+        super().__init__(vars(builtins))
+        self.failures = {name: _error(name, problem) for name, problem in withheld.items()}
+
+    def __missing__(self, name: str) -> Any:
+        raise self.failures.get(name) or KeyError(name)
+
+    def attribute(self, name: str) -> Any:
+        raise self.failures.get(name) or AttributeError(f"the module has no attribute {name!r}")
+
+
+def _error(name: str, problem: Problem) -> BaseException:
+    if problem.kind == "syntax" and problem.at:
+        message = f"{problem.message.partition(': ')[2]}, in `{name}`"
+        return SyntaxError(message, (_filename(problem.at), problem.at.line, None, None))
+    return NameError(problem.message, name=name)
+
+
+class _Run:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.modules: dict[str, ModuleType] = {}
+
+    def module(self, key: str) -> ModuleType:
+        if key not in self.modules:
+            module = self.modules[key] = ModuleType("submission_" + re.sub(r"\W", "_", key))
+            sys.modules[module.__name__] = module
+            self._fill(vars(module), self.program.modules.get(key) or Module(path=key))
+        return self.modules[key]
+
+    def _fill(self, namespace: dict[str, Any], module: Module) -> None:
+        scope = _Builtins(module.withheld)
+        guarded: list[ast.stmt] = []
+        scope["__import__"] = partial(self._import, module.links)
+        scope[GUARD] = lambda number: self._guard(namespace, scope, guarded[number])
+        namespace.update(__builtins__=scope, __file__=module.path, __getattr__=scope.attribute)
+        codes = [_compile(piece, guarded) for piece in module.pieces]
+        for code in codes * module.passes:
+            exec(code, namespace)
+
+    @contextmanager
+    def _guard(self, namespace: dict[str, Any], scope: _Builtins, node: ast.stmt) -> Iterator[None]:
+        try:
+            yield
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            for name in usage_of([node]).binds:
+                scope.failures[name] = error
+                # A definition that fails must not leave an older one standing.
+                if name == self.program.name or isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+                    namespace.pop(name, None)
+
+    def _import(
+        self,
+        links: dict[str, str],
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> ModuleType:
+        spec = "." * level + name
+        if spec not in links:
+            return builtins.__import__(name, globals, locals, fromlist or (), level)
+        if fromlist:
+            module = self.module(links[spec])
+            for item in fromlist:
+                if inner := links.get(spec + ("." if name else "") + item):
+                    vars(module).setdefault(item, self.module(inner))
+            return module
+        parts = name.split(".")
+        chain = [self.module(links[".".join(parts[: n + 1])]) for n in range(len(parts))]
+        for package, part, module in zip(chain, parts[1:], chain[1:], strict=False):
+            setattr(package, part, module)
+        return chain[0]
+
+
+def _filename(at: Location) -> str:
+    cell = "" if at.cell is None else f" cell {at.cell}"
+    return f"<submission {quote(at.file)}{cell}>"
+
+
+def _compile(piece: Piece, guarded: list[ast.stmt]) -> CodeType:
+    at, python = piece.block.at, piece.python or piece.block.source
+    filename = _filename(at)
+    _remember(filename, at.line, python)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = ast.parse("\n" * (at.line - 1) + python + "\n\n", filename)
+        tree.body = list(_prune(tree.body, piece, guarded))
+        # Annotations are never evaluated, so they may name what is not there.
+        return compile(tree, filename, "exec", __future__.annotations.compiler_flag, True)
+
+
+def _remember(filename: str, first: int, python: str) -> None:
+    """Let `inspect`, and so `torch.jit.script`, find the source."""
+    entry: Any = linecache.cache.setdefault(filename, (0, None, [], filename))
+    lines, new = entry[2], [line + "\n" for line in python.split("\n")]
+    lines += ["\n"] * (first - 1 - len(lines))
+    lines[first - 1 : first - 1 + len(new)] = new
+
+
+def _prune(
+    body: list[ast.stmt], piece: Piece, guarded: list[ast.stmt] | None
+) -> Iterator[ast.stmt]:
+    """The kept statements. Each may fail alone, unless `guarded` is None."""
+    for node in body:
+        place = node.lineno, node.col_offset
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            kept: list[ast.stmt] = [
+                _only(node, alias)
+                for alias in node.names
+                if (alias.lineno, alias.col_offset) in piece.whole
+                and getattr(node, "module", "") != "__future__"
+            ]
+        elif place in piece.whole:
+            kept = [node]
+        elif place in piece.headers:
+            for clause in _clauses(node):
+                # The student's own handlers must see what their `try` raises.
+                watched = isinstance(node, ast.Try) and clause is node.body
+                inner = list(_prune(clause, piece, None if watched else guarded))
+                clause[:] = inner or [ast.copy_location(ast.Pass(), node)][: len(clause)]
+            kept = [node]
+        else:
+            if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+                for clause in _clauses(node):
+                    yield from _prune(clause, piece, guarded)
+            continue
+        yield from kept if guarded is None else (_under_guard(each, guarded) for each in kept)
+
+
+def _only(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
+    single = copy.copy(node)
+    single.names = [alias]
+    return single
+
+
+def _clauses(node: ast.stmt) -> list[list[ast.stmt]]:
+    handlers = [handler.body for handler in getattr(node, "handlers", ())]
+    body, orelse, final = (getattr(node, name, []) for name in ("body", "orelse", "finalbody"))
+    return [body, *handlers, orelse, final]
+
+
+def _under_guard(node: ast.stmt, guarded: list[ast.stmt]) -> ast.stmt:
+    guarded.append(node)
+    call = ast.Call(ast.Name(GUARD, ast.Load()), [ast.Constant(len(guarded) - 1)], [])
+    wrapper = ast.fix_missing_locations(ast.copy_location(ast.With([ast.withitem(call)], []), node))
+    wrapper.body = [node]
+    return wrapper

@@ -1,0 +1,52 @@
+"""The part of a submission that one task needs. It is complete, and names no outside path."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from assignment.spec.records import Block, Location, Record
+
+Position = tuple[int, int]  # line and column
+
+
+class Problem(Record):
+    """Why there is nothing to run."""
+
+    kind: Literal["missing", "syntax", "unreadable"]
+    message: str
+    hint: str = ""
+    at: Location | None = None
+
+
+class Piece(Record):
+    """A top-level statement, and which parts of it run."""
+
+    block: Block
+    python: str | None = None  # the same lines without magics, where they differ
+    whole: tuple[Position, ...] = ()  # statements, and single names of imports
+    headers: tuple[Position, ...] = ()  # `if`, `try` and `with` statements that keep their say
+
+
+class Module(Record):
+    """What runs of one script or notebook."""
+
+    path: str  # its `__file__`, from the answer's own folder
+    pieces: tuple[Piece, ...] = ()
+    links: dict[str, str] = {}  # imports, as written, that mean another module of the submission
+    withheld: dict[str, Problem] = {}  # names set only by code that does not run
+    passes: int = 1  # a notebook whose cells are out of order runs twice
+
+
+class Program(Record):
+    name: str
+    definition: Location | None = None
+    problem: Problem | None = None
+    modules: dict[str, Module] = {}  # the first one defines `name`
+    data: dict[str, str] = {}  # files that the code names, in base64, by relative path
+    strays: dict[str, Location] = {}  # functions of `self` that follow the class, outside it
+    asides: tuple[Block, ...] = ()  # lines to show that do not run: a stray or a broken block
+
+    def code(self) -> list[Block]:
+        """The student's own lines that run or hold the problem, as they wrote them."""
+        running = [piece.block for module in self.modules.values() for piece in module.pieces]
+        return running + [block for block in self.asides if block not in running]

@@ -1,0 +1,179 @@
+"""A submission's scripts, each read at most once, and the imports between them."""
+
+from __future__ import annotations
+
+import ast
+import posixpath
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from assignment.errors import UserError
+from assignment.load.archives import Unreadable
+from assignment.load.cells import CODE_FILE, MAX_CODE, Cell, read_cells
+from assignment.load.chunks import chunks_of
+from assignment.load.effort import Effort
+from assignment.load.listing import Listing
+from assignment.load.script import Script, Source
+from assignment.load.steps import steps_of
+
+MAX_SCRIPTS = 100  # that name a task or are imported
+MAX_PARSED = 2 * MAX_CODE
+LIBRARIES = {"torch", "torchvision", "numpy", *sys.stdlib_module_names}
+# What a browser or an LMS adds to a name that is already taken.
+COPY_SUFFIX = re.compile(r"(?: ?\((\d{1,3})\)|-(\d{1,3})|-[0-9a-f]{8}-[0-9a-f-]{27})$")
+
+
+def stem_of(key: str) -> str:
+    return CODE_FILE.sub("", posixpath.basename(key))
+
+
+class Work:
+    def __init__(self, path: Path, tasks: Sequence[str]) -> None:
+        if not path.exists():
+            raise UserError(f"there is no file or folder {path}")
+        self.tasks = frozenset(tasks)
+        self.listing = Listing(path if path.is_dir() else path.parent)
+        self._alone = not path.is_dir() and path.suffix.lower() != ".zip"
+        if path.is_dir():
+            self.listing.add_folder()
+        else:
+            self.listing.add_file(path.name, path.stat().st_size)
+        self.listing.open_zips(bare=not path.is_dir())
+        self.handed_in = list(self.listing.files)
+        self._cells: dict[str, list[Cell]] = {}
+        self._written: dict[str, str] = {}  # the paths of modules made with `%%writefile`, by key
+        self._scripts: dict[str, Script | None] = {}
+        self._parsed = 0
+        self.effort = Effort()
+
+    def answer_scripts(self) -> list[Script]:
+        """The scripts that mention a task."""
+        keys = [
+            key for name in self.handed_in if CODE_FILE.search(name) for key in self._read(name)
+        ]
+        texts = {key: self.text(key) for key in keys}
+        named = [key for key in keys if any(task in texts[key] for task in self.tasks)]
+        return [script for key in named if (script := self._script(key))]
+
+    def text(self, key: str) -> str:
+        return "\n".join(line for cell in self._cells.get(key, ()) for line in cell.python)
+
+    def path_of(self, key: str) -> str:
+        return self._written.get(key, key)
+
+    @cached_property
+    def files_by_name(self) -> dict[str, list[str]]:
+        if self._alone:  # the neighbours of a single file are listed only once it needs one
+            neighbours = Listing(self.listing.root)
+            neighbours.add_folder()
+            self.listing.files |= neighbours.files
+        files = defaultdict(list)
+        for name in self.listing.files:
+            files[posixpath.basename(name)].append(name)
+        return files
+
+    def _read(self, name: str) -> list[str]:
+        self._cells[name] = []
+        try:
+            modules = read_cells(name, self.listing.read(name))
+        except Unreadable as error:
+            self.listing.unreadable[name] = str(error)
+            return []
+        keys = {path: f"{name}:{path}" if path else name for path in modules}
+        for path, key in keys.items():
+            self._cells[key] = modules[path]
+            if path:
+                self._written[key] = posixpath.join(posixpath.dirname(name), path)
+        return list(keys.values())
+
+    def _script(self, key: str) -> Script | None:
+        """None for a folder, for an unreadable file, and while imports go round in a circle."""
+        if key not in self._scripts and not key.endswith("/"):
+            self._scripts[key] = None
+            if key not in self._cells:
+                self._read(key)
+            self._parsed += len(self.text(key))
+            try:
+                if len(self._scripts) > MAX_SCRIPTS or self._parsed > MAX_PARSED:
+                    raise Unreadable("was not read: the submission holds too much code")
+                steps = steps_of(chunk for cell in self._cells[key] for chunk in chunks_of(cell))
+                self._scripts[key] = Script(key, steps, self.tasks, self.resolve, self.effort)
+            except Unreadable as error:
+                self.listing.unreadable[key] = str(error)
+            except RecursionError:
+                self.listing.unreadable[key] = "is nested too deeply"
+        return self._scripts.get(key)
+
+    def resolve(
+        self, importer: str, node: ast.Import | ast.ImportFrom, alias: ast.alias
+    ) -> Source | None:
+        """Where an import leads, or None if it means a library."""
+        if isinstance(node, ast.Import):
+            parts = alias.name.split(".")
+            self.effort.spend(len(parts) ** 2)
+            if self._find(importer, alias.name) is None:
+                return None
+            specs = [".".join(parts[: count + 1]) for count in range(len(parts))]
+            links = {spec: self._find(importer, spec) or f"{spec}/" for spec in specs}
+            return Source(links, [each for key in links.values() if (each := self._script(key))])
+        spec = "." * node.level + (node.module or "")
+        inner = spec + ("." if node.module else "") + alias.name
+        key, inner_key = self._find(importer, spec), self._find(importer, inner)
+        script = self._script(key) if key else None
+        if inner_key and not (script and script.binders(alias.name) and key != importer):
+            whole = self._script(inner_key)
+            return Source({spec: key or f"{spec}/", inner: inner_key}, [whole] if whole else [])
+        if key is None or key.endswith("/"):
+            return None
+        return Source({spec: key}, [], script, alias.name)
+
+    @cached_property
+    def _modules(self) -> dict[str, list[tuple[list[str], str]]]:
+        """Each module's dotted path and key, by its last part. A folder's key ends in a slash."""
+        paths = {name: name for names in self.files_by_name.values() for name in names}
+        modules: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for key, path in (paths | self._written).items():
+            if CODE_FILE.search(path):
+                *folders, _ = path.split("/")
+                stem = COPY_SUFFIX.sub("", stem_of(path))
+                modules[tuple(folders if stem == "__init__" else [*folders, stem])].append(key)
+                modules[tuple(folders)].append("/".join(folders) + "/")
+        by_name = defaultdict(list)
+        for parts, keys in modules.items():
+            for key in set(keys) if parts else ():
+                by_name[parts[-1]].append((list(parts), key))
+        return by_name
+
+    def _find(self, importer: str, spec: str) -> str | None:
+        """The nearest module of that name, wherever `sys.path` or an LMS may have put it."""
+        wanted = spec.lstrip(".").split(".")
+        if spec.partition(".")[0] in LIBRARIES or not wanted[0]:
+            return None
+        home = self.path_of(importer).split("/")[:-1]
+
+        def distance(module: tuple[list[str], str]) -> tuple[object, ...]:
+            parts, key = module
+            return (
+                parts[-len(wanted) :] != wanted,
+                key.endswith("/"),
+                key == importer,
+                -_shared_start(home, parts[:-1]),
+                len(parts) - len(wanted),
+                not key.startswith(f"{importer}:"),
+                not key.endswith((f"{wanted[-1]}.py", "__init__.py")),
+                key,
+            )
+
+        namesakes = self._modules.get(wanted[-1], ())
+        self.effort.spend(len(namesakes))
+        nearest = min(namesakes, key=distance, default=None)
+        return nearest[1] if nearest else None
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    pairs = list(zip(one, other, strict=False))
+    return next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))

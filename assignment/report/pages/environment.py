@@ -1,0 +1,54 @@
+"""Templates in which users' text stays text."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+from functools import cache, lru_cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from assignment.text import printable
+
+SHARED = "assignment.report.pages"
+
+
+def render(package: str, template: str, /, **values: object) -> str:
+    """Fill a template from the package's `templates` folder. It may use the shared ones."""
+    return _environment(package).get_template(template).render(values)
+
+
+def number(value: float | Decimal) -> str:
+    """Points, as people write them: 23, 22.5."""
+    return f"{round(float(value), 2) + 0:.2f}".rstrip("0").rstrip(".")
+
+
+@lru_cache(maxsize=1024)
+def prose(text: str) -> Markup:
+    """A message, with its `quoted code` set as code."""
+    parts = printable(text).split("`")
+    if len(parts) % 2 == 0:
+        parts[-2:] = ["`".join(parts[-2:])]
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, Markup | int | float):
+        return value
+    return printable(str(value))
+
+
+@cache
+def _environment(package: str) -> Environment:
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader(SHARED)]),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(number=number, prose=prose, grouped="{:,}".format)
+    return environment

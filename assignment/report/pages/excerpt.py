@@ -1,0 +1,63 @@
+"""The few lines of a student's code around a finding, highlighted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from textwrap import dedent
+from typing import NamedTuple
+
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from assignment.spec.records import Block, Location
+from assignment.text import printable, shortened
+
+LINES_BEFORE = 4
+LINES_AFTER = 2
+LINES_TO_LOOK_BACK = 80
+LONGEST_LINE = 240
+DEFINITION = re.compile(r"\s*(def|class) ")
+
+
+class Line(NamedTuple):
+    number: int
+    html: Markup
+
+
+def excerpt(code: Sequence[Block], at: Location | None) -> list[Line]:
+    """Empty if the place is not in this code."""
+    for block in code:
+        if at is not None and (block.at.file, block.at.cell) == (at.file, at.cell):
+            lines = block.source.split("\n")
+            if 0 <= at.line - block.at.line < len(lines):
+                return _around(lines, at.line - block.at.line, block.at.line)
+    return []
+
+
+def _around(lines: list[str], marked: int, first_number: int) -> list[Line]:
+    # Highlighting starts at the enclosing definition, so that it never starts inside a docstring.
+    earliest = max(0, marked - LINES_TO_LOOK_BACK)
+    above = range(marked, earliest - 1, -1)
+    start = next((at for at in above if DEFINITION.match(lines[at])), earliest)
+    end = min(len(lines), marked + 1 + (LINES_BEFORE if start == marked else LINES_AFTER))
+    if start != marked:
+        end = next((at for at in range(marked + 1, end) if not lines[at].strip()), end)
+    while end > marked + 1 and not lines[end - 1].strip():
+        end -= 1
+    source = "\n".join(shortened(line.rstrip(), LONGEST_LINE) for line in lines[start:end])
+    highlighted = _highlighted(dedent(printable(source).expandtabs(4)))
+    shown = range(max(start, marked - LINES_BEFORE), end)
+    return [Line(first_number + at, Markup(highlighted[at - start])) for at in shown]
+
+
+@lru_cache(maxsize=256)
+def _highlighted(source: str) -> list[str]:
+    return highlight(source + "\n", _LEXER, _FORMATTER).split("\n")
+
+
+_LEXER = PythonLexer(stripnl=False)
+_FORMATTER = HtmlFormatter(nowrap=True, classprefix="py-")

@@ -1,0 +1,168 @@
+"""Runs side by side: a table, overlaid curves and a page. It draws no conclusion."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.text import Text
+
+from assignment.files import write_atomically
+from assignment.learn import store
+from assignment.learn.store import StoredRun
+from assignment.report.runs.differences import ABSENT, differences_text, differing, settings_by_name
+from assignment.report.runs.html import notebook_html, page_html
+from assignment.report.terminal.lines import labelled, plain
+from assignment.report.terminal.shown import Shown
+from assignment.report.wording import SYNTHETIC_MARK, as_loss, as_share
+from assignment.spec.training_run import TrainingRun
+from assignment.text import printable
+
+GAP = "  "
+DESCRIBED_RUNS = 12  # past this, a legend with their settings would dwarf the curves
+
+
+class Comparison(Shown):
+    """What `assignment.compare` and a sweep return. Iterate over it for the runs."""
+
+    def __init__(self, runs: Sequence[StoredRun], notes: Sequence[str] = ()) -> None:
+        self.runs = list(runs)
+        self.labels = _labels(runs)
+        self.page: Path | None = None
+        records = [run.record for run in runs]
+        settings = settings_by_name(records)
+        self.differing = differing(settings)
+        self.differences = differences_text(self.differing, len(runs))
+        self.shared = {
+            name: min(set(values) - {ABSENT})
+            for name, values in settings.items()
+            if name not in self.differing and len(set(values) - {ABSENT}) == 1
+        }
+        self.synthetic = any(record.data.synthetic for record in records)
+        self.notes = [*notes, *self._caveats()]
+        self._varied = {name: settings[name] for name in self.differing}
+        self.rows = [
+            {"run": self.labels[index]} | self._varied_in(index) | _results(run.record)
+            for index, run in enumerate(runs)
+        ]
+
+    def __iter__(self) -> Iterator[StoredRun]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __getitem__(self, index: int) -> StoredRun:
+        return self.runs[index]
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self)} runs; differing: {', '.join(self.differing) or 'none'}>"
+
+    @functools.cached_property
+    def curves_png(self) -> bytes:
+        from assignment.report.plots.canvas import PlotSource, as_png, house_style
+        from assignment.report.plots.curves import overlaid_curves
+
+        names = [
+            ", ".join([f"run {label}", *(f"{k}={v}" for k, v in self._varied_in(index).items())])
+            for index, label in enumerate(self.labels)
+        ]
+        if len(self) > DESCRIBED_RUNS:
+            names = [f"run {label}" for label in self.labels]
+        text = f"Differing: {', '.join(self.differing) or 'nothing'}. A star is a best test epoch."
+        with house_style():
+            records = [run.record for run in self.runs]
+            return as_png(overlaid_curves(records, names, PlotSource(text, self.synthetic)))
+
+    def save(self, page: Path) -> None:
+        """Write the page, which needs no other file, and the curves as a PNG beside it."""
+        write_atomically(page.with_suffix(".png"), self.curves_png)
+        write_atomically(page, page_html("compare.html", **self._template_values()))
+        self.page = page
+
+    def renderable(self) -> RenderableType:
+        return self
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield from _table(self.rows, options.max_width)
+        yield labelled("", plain(self.differences, "yellow" if len(self.differing) > 1 else "bold"))
+        yield labelled("Same: ", ", ".join(f"{k} {v}" for k, v in self.shared.items()))
+        for note in self.notes:
+            yield labelled("Note: ", note)
+        if self.page:
+            yield labelled("Page: ", str(self.page))
+
+    def _repr_html_(self) -> str:
+        return notebook_html("comparison.html", **self._template_values())
+
+    def _template_values(self) -> dict[str, object]:
+        from assignment.report.plots.curves import run_colours
+
+        return {"comparison": self, "colours": run_colours(len(self))}
+
+    def _varied_in(self, index: int) -> dict[str, str]:
+        return {name: values[index] for name, values in self._varied.items()}
+
+    def _caveats(self) -> Iterator[str]:
+        labelled_runs = list(zip(self.labels, self.runs, strict=True))
+        made_up = [f"run {label}" for label, run in labelled_runs if run.record.data.synthetic]
+        if made_up:
+            which = "every run" if len(made_up) == len(self) else ", ".join(made_up)
+            yield f"{SYNTHETIC_MARK} in {which}: the figures say nothing about the real data."
+        for label, run in labelled_runs:
+            if run.record.status != "finished":
+                done = f"{len(run.record.epochs)} of {run.record.settings.epochs} epochs"
+                yield f"Run {label}: {run.record.status}, with {done} finished."
+
+
+def _labels(runs: Sequence[StoredRun]) -> list[str]:
+    """The shortest names that tell the runs apart: their numbers, unless two folders are mixed."""
+    numbers = [str(store.number_of(run.folder) or run.name) for run in runs]
+    if len(set(numbers)) == len(runs):
+        return numbers
+    paths = [run.folder.resolve().parts for run in runs]
+    shared = sum(
+        1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+    )
+    return ["/".join(parts[shared:]) for parts in paths]
+
+
+def _table(rows: Sequence[dict[str, str]], width: int) -> Iterator[Text]:
+    """Headings take two lines. Columns that do not fit go on below, as a second table."""
+    columns = []
+    for name in rows[0]:
+        cells = [*name.rpartition(" ")[::2], *(row[name] for row in rows)]
+        cells = [" ".join(printable(cell).split()) for cell in cells]
+        size = max(map(cell_len, cells))
+        columns.append([" " * (size - cell_len(cell)) + cell for cell in cells])
+    names, *others = columns
+    bands = [[names]]
+    for column in others:
+        if len(bands[-1]) > 1 and cell_len(GAP.join(c[0] for c in [*bands[-1], column])) > width:
+            bands.append([names])
+        bands[-1].append(column)
+    for band in bands:
+        for number, line in enumerate(zip(*band, strict=True)):
+            if text := GAP.join(line).rstrip():
+                yield Text(text, "bold" if number < 2 else "")
+        yield Text()
+
+
+def _results(record: TrainingRun) -> dict[str, str]:
+    """The figures of the last finished epoch, and the best test accuracy with its epoch."""
+    figures = [ABSENT] * 5
+    if best := record.best:
+        last = record.epochs[-1]
+        figures = [
+            as_loss(last.train_loss),
+            as_share(last.train_accuracy),
+            as_loss(last.test_loss),
+            as_share(last.test_accuracy),
+            f"{as_share(best.test_accuracy)} @{best.epoch:g}",
+        ]
+    names = ("train loss", "train acc.", "test loss", "test acc.", "best @epoch")
+    return {"params": f"{record.parameters:,}", **dict(zip(names, figures, strict=True))}

@@ -1,0 +1,59 @@
+"""Which settings differ between runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from assignment.report.wording import as_value
+from assignment.spec.training_run import TrainingRun
+
+ABSENT = "-"
+
+
+def settings_by_name(records: Sequence[TrainingRun]) -> dict[str, list[str]]:
+    """Everything that was chosen for the runs, with each run's value."""
+    several_labs = len({record.lab for record in records}) > 1
+    columns = {
+        "model": [f"{r.lab}/{r.task}" if several_labs else r.task for r in records],
+        "code": [record.code_hash for record in records],
+        "data": _data_names(records),
+    }
+    settings = [dict(record.settings) for record in records]
+    for name in dict.fromkeys(name for record in records for name in record.arguments):
+        heading = f"{name} (argument)" if name in columns or name in settings[0] else name
+        columns[heading] = [as_value(record.arguments.get(name, ABSENT)) for record in records]
+    for name in settings[0]:
+        columns[name] = ["epoch" if s[name] is None else as_value(s[name]) for s in settings]
+    return columns
+
+
+def differing(columns: dict[str, list[str]]) -> list[str]:
+    """Another model has other code and other arguments, and that counts as one difference."""
+    models = columns["model"]
+
+    def differs(name: str, values: list[str]) -> bool:
+        within_a_model = len(set(zip(models, values, strict=True))) > len(set(models))
+        return within_a_model or (name != "code" and len(set(values) - {ABSENT}) > 1)
+
+    return [name for name, values in columns.items() if differs(name, values)]
+
+
+def differences_text(names: Sequence[str], runs: int) -> str:
+    if runs == 1:
+        return "There is only one run, so nothing differs."
+    if not names:
+        return "No setting differs: these runs have the same model, code, data and settings."
+    if len(names) == 1:
+        return f"One setting differs: {names[0]}."
+    return (
+        f"More than one setting differs: {', '.join(names)}. Where two runs differ in several, "
+        "a gap in their results cannot be put down to any one."
+    )
+
+
+def _data_names(records: Sequence[TrainingRun]) -> list[str]:
+    """The contents decide what is the same data; a name is only how it is shown."""
+    names = {record.data.digest: record.data.name for record in records}
+    if len(set(names.values())) < len(names):
+        names = {digest: f"{name} {digest[:6]}" for digest, name in names.items()}
+    return [names[record.data.digest] for record in records]

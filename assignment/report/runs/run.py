@@ -1,0 +1,47 @@
+"""One run, as it is handed back to the student."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+
+from assignment.learn.store import StoredRun
+from assignment.report.runs.html import notebook_html
+from assignment.report.terminal.lines import labelled, plain
+from assignment.report.terminal.shown import Shown
+from assignment.report.wording import SYNTHETIC_MARK, as_share
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+@dataclass(eq=False, repr=False)
+class Run(StoredRun, Shown):
+    """What `assignment.train` returns: `.record`, `.model`, `.folder` and `.pictures`."""
+
+    model: nn.Module  # in eval mode, as the last finished epoch left it
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {self.record.status}>"
+
+    def outcome(self) -> Iterator[str]:
+        record = self.record
+        if best := record.best:
+            mark = f" on {SYNTHETIC_MARK}" if record.data.synthetic else ""
+            yield (
+                f"Test accuracy{mark}: {as_share(record.epochs[-1].test_accuracy)} after epoch "
+                f"{len(record.epochs)}; best {as_share(best.test_accuracy)} at epoch "
+                f"{best.epoch:g}. {record.parameters:,} parameters."
+            )
+        if record.explanation:
+            yield record.explanation
+
+    def renderable(self) -> RenderableType:
+        lines = [labelled("", plain(text, "bold")) for text in self.outcome()]
+        return Group(*lines, plain(f"Saved in {self.folder}"))
+
+    def _repr_html_(self) -> str:
+        return notebook_html("run.html", run=self)

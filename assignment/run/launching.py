@@ -1,0 +1,109 @@
+"""Start a Python that has this kit in it, and nothing of the user's environment."""
+
+from __future__ import annotations
+
+import json
+import os
+import site
+import subprocess
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from assignment.run.memory import ALLOCATOR
+
+PACKAGES = Path(__file__).parents[2]
+# Finds this very copy of the kit, and leaves the folder around it off the module path.
+BOOTSTRAP = """
+import importlib, sys
+sys.path[:] = [sys.argv[1], *filter(None, sys.path)]
+for package in "assignment", sys.argv[2].partition(".")[0]:
+    importlib.import_module(package)
+del sys.path[0]
+importlib.import_module(sys.argv[2]).main()
+"""
+NEEDED_TO_START = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+NEEDED_ON_WINDOWS = ("PATH", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "PROGRAMFILES")
+NEEDED_BY_GPUS = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+SETUP_FILE = "setup.json"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a worker is told. It holds no code and no rubric."""
+
+    root: str
+    device: str
+    warm: bool
+    fork: bool
+    sandbox: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def log(self) -> Path:
+        return Path(self.root, "worker.log")
+
+    def save(self) -> None:
+        for path in (Path(self.root, SETUP_FILE), self.log):
+            path.touch(0o600)
+        Path(self.root, SETUP_FILE).write_text(json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls) -> Setup:
+        """In a worker, which starts in `root`."""
+        return cls(**json.loads(Path(SETUP_FILE).read_bytes()))
+
+
+def environment(setup: Setup) -> dict[str, str]:
+    """The same for every user and machine, but for what Python needs to start."""
+    kept = [*NEEDED_TO_START, *(NEEDED_ON_WINDOWS if sys.platform == "win32" else ())]
+    paths = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    variables = {
+        "PATH": os.defpath,
+        "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MPLBACKEND": "agg",
+        "USER": "student",
+        **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+        **homes(setup.root),
+        **(ALLOCATOR if setup.warm else {}),
+    }
+    if site.ENABLE_USER_SITE:
+        variables["PYTHONUSERBASE"] = site.getuserbase()
+    if setup.device.startswith("cuda"):
+        kept += NEEDED_BY_GPUS
+    else:
+        variables["CUDA_VISIBLE_DEVICES"] = "-1"
+    return variables | {name: os.environ[name] for name in kept if name in os.environ}
+
+
+def homes(folder: str) -> dict[str, str]:
+    """The variables that tell libraries where they may write."""
+    names = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR")
+    return dict.fromkeys(names, folder)
+
+
+def python_command(module: str) -> list[str]:
+    """The command that runs `main` of one of the kit's modules, in any directory."""
+    return [sys.executable, "-c", BOOTSTRAP, str(PACKAGES), module]
+
+
+def launch(entry: str, setup: Setup, stdin: Any, stdout: Any) -> subprocess.Popen[bytes]:
+    with setup.log.open("ab") as log:
+        return subprocess.Popen(
+            python_command(entry),
+            stdin=stdin,
+            stdout=stdout,
+            stderr=log,
+            cwd=setup.root,
+            env=environment(setup),
+            # Ctrl-C reaches only the trusted side, which then ends the rest in order.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+
+def last_words(*logs: Path) -> str:
+    lines = b"\n".join(log.read_bytes()[-2000:] for log in logs).strip().splitlines()
+    return lines[-1].decode(errors="replace") if lines else "it gave no reason"

@@ -1,0 +1,51 @@
+"""What passes between the trusted side and a child: one Order in, lines of Messages out."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.run.limits import Limits
+from assignment.spec.records import Location, Record
+
+BEAT_BYTES = 8
+
+
+class Order(Record):
+    job: Job | None  # None: only find out whether a child can start
+    limits: Limits
+    folder: Path
+    token: str  # marks the kit's messages, to tell them from what student code writes
+
+    @property
+    def scratch(self) -> Path:
+        """The child's working directory, and the only place where it may write."""
+        return self.folder / "scratch"
+
+    @property
+    def output(self) -> Path:
+        """All that the child prints."""
+        return self.folder / "output"
+
+    @property
+    def pulse(self) -> Path:
+        """The number of calls into student code, then the stack at which the child ended."""
+        return self.folder / "pulse"
+
+
+class Greeting(Record):
+    """The child's first line. No student code has run yet, so it can be believed."""
+
+    pid: int
+    refusal: str | None = None
+
+
+class Message(Record):
+    """A section of Evidence, a limit that was passed or, with neither, the end."""
+
+    token: str
+    section: Evidence | None = None
+    limit: Literal["memory", "file_size", "output"] | None = None
+    at: Location | None = None

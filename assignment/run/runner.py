@@ -1,0 +1,138 @@
+"""The one way in which Jobs are run, for `lab check`, pytest and the grader alike.
+
+Only the standard library is imported at the top: make the Runner first, and torch loads while
+the caller imports everything else.
+"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from assignment.errors import UserError
+from assignment.run import scratch
+from assignment.run.capacity import usable_cores
+from assignment.run.launching import Setup
+from assignment.run.processes import Child, Forker, ProcessLost, Spawner
+
+if TYPE_CHECKING:
+    from assignment.kinds.evidence import Evidence
+    from assignment.kinds.job import Job
+    from assignment.run.limits import Limits
+
+MOST_LOCAL_PROCESSES = 4
+WAKE_SECONDS = 0.5  # on Windows, a wait with no timeout ignores Ctrl-C
+
+
+def new_root() -> Path:
+    """A folder for all the files of one run."""
+    return Path(tempfile.mkdtemp(prefix="torch-lab-kit-")).resolve()
+
+
+class Runner:
+    """Runs each Job in a fresh process, `processes` at a time.
+
+    `warm` spends time at the start to make each later Job quicker. `entry` is the module whose
+    `main` runs in the worker, and `sandbox` is what that module needs to confine a child.
+    `root` is removed at the end, even if this process is killed.
+    """
+
+    def __init__(
+        self,
+        device: str = "cpu",
+        *,
+        processes: int | None = None,
+        warm: bool = False,
+        fork: bool = sys.platform == "linux",
+        entry: str = "assignment.run.worker",
+        sandbox: dict[str, Any] | None = None,
+        root: Path | None = None,
+    ) -> None:
+        processes = processes or min(usable_cores(), MOST_LOCAL_PROCESSES)
+        self._root = root or new_root()
+        self._setup = Setup(str(self._root), device, warm, fork, sandbox or {})
+        self._setup.save()
+        self._source = (
+            Forker(entry, self._setup) if fork else Spawner(entry, self._setup, processes)
+        )
+        self._threads = ThreadPoolExecutor(processes)
+        self._lock = threading.Lock()
+        self._running: set[Child] = set()
+        self._closed = False
+
+    def __enter__(self) -> Runner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ready(self) -> None:
+        """Wait until a child can start on the device, or raise a UserError that says why not."""
+        if error := self.submit(None).result().error:
+            raise UserError(error)
+
+    def run(self, jobs: Sequence[Job], limits: Limits | None = None) -> list[Evidence]:
+        from assignment.kinds.evidence import Evidence
+
+        # A lab's last tasks tend to be its longest, so they start first.
+        futures = [None if job.program.problem else self.submit(job, limits) for job in jobs[::-1]]
+        if not any(futures) and self._setup.device != "cpu":
+            self.ready()
+        while wait(filter(None, futures), WAKE_SECONDS).not_done:
+            pass
+        return [future.result() if future else Evidence() for future in futures[::-1]]
+
+    def submit(self, job: Job | None, limits: Limits | None = None) -> Future[Evidence]:
+        import assignment.run.supervise  # noqa: F401  (before any thread needs it)
+        from assignment.run.limits import Limits
+
+        return self._threads.submit(self._run, job, limits or Limits())
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for child in self._running:
+                child.kill()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._source.close()
+        self._threads.shutdown()
+        scratch.remove(self._root)
+
+    def _run(self, job: Job | None, limits: Limits) -> Evidence:
+        """Try twice if something other than the student's code may have ended the first try."""
+        from assignment.kinds.evidence import Evidence
+        from assignment.run.supervise import OUT_OF_MEMORY
+
+        for _ in range(2):
+            try:
+                evidence = self._try(job, limits)
+            except ProcessLost as lost:
+                evidence = Evidence(error=str(lost))
+            else:
+                stop = evidence.stop
+                if stop is None or (stop.limit and stop != OUT_OF_MEMORY):
+                    break
+            if self._closed:
+                raise CancelledError
+        return evidence
+
+    def _try(self, job: Job | None, limits: Limits) -> Evidence:
+        from assignment.run.preload import needs_of
+        from assignment.run.supervise import new_order, supervise
+
+        with new_order(self._setup, job, limits) as order:
+            child = self._source.start(needs_of(job) if job else {})
+            with self._lock:
+                self._running.add(child)
+                if self._closed:
+                    child.kill()
+            try:
+                return supervise(child, order, self._setup)
+            finally:
+                with self._lock:
+                    self._running.discard(child)

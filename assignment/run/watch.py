@@ -1,0 +1,126 @@
+"""The trusted side's clock: look at a running child ten times a second, and end it at a limit."""
+
+from __future__ import annotations
+
+import contextlib
+import stat
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+from assignment.run import scratch
+from assignment.run.limits import MEGABYTE
+from assignment.run.processes import EXIT_SECONDS, Child
+from assignment.run.protocol import BEAT_BYTES, Order
+from assignment.spec.failures import Stop
+
+TICK_SECONDS = 0.1
+LONGEST_TICK = 1.0  # a longer gap means that we were suspended, which is not the student's doing
+LIBRARY_PAGES_MB = 512  # resident memory also counts torch's code, as a child comes to use it
+MOST_THREADS = 256
+STALLED_FACTOR = 50  # however busy the machine, a task ends after this many times its CPU limit
+
+
+class Watch(threading.Thread):
+    def __init__(self, child: Child, pid: int, order: Order) -> None:
+        super().__init__(daemon=True)
+        self.stop: Stop | None = None
+        self._child, self._pid, self._order, self._limits = child, pid, order, order.limits
+        self._over = threading.Event()
+        self._beats = b""
+        self._cpu = self._call_cpu = self._idle = self._call_idle = self._wall = 0.0
+
+    def finish(self) -> None:
+        self._over.set()
+        self.join()
+
+    def run(self) -> None:
+        try:
+            self._watch()
+        except (psutil.Error, OSError):
+            pass  # it has ended, or has made itself impossible to watch
+        finally:
+            if not self._over.is_set():
+                self._child.kill()
+
+    def _watch(self) -> None:
+        self._process = psutil.Process(self._pid)
+        self._first_cpu = self._cpu_used()
+        self._first_memory = self._process.memory_info().rss
+        then = time.monotonic()
+        while not self._over.wait(TICK_SECONDS):
+            now = time.monotonic()
+            with self._process.oneshot():
+                if self._process.status() == psutil.STATUS_ZOMBIE:
+                    return
+                self._advance(min(now - then, LONGEST_TICK))
+                self.stop = self._out_of_time() or self._too_large()
+            then = now
+            if self.stop:
+                self._child.interrupt()
+                self._over.wait(EXIT_SECONDS if self.stop.limit != "memory" else TICK_SECONDS)
+                return
+
+    def _cpu_used(self) -> float:
+        times = self._process.cpu_times()
+        return times.user + times.system
+
+    def _advance(self, elapsed: float) -> None:
+        used = self._cpu_used() - self._first_cpu - self._cpu
+        idle = max(0, elapsed - used) if self._is_waiting(used, elapsed) else 0
+        self._wall += elapsed
+        self._cpu += used
+        self._idle += idle
+        with self._order.pulse.open("rb", buffering=0) as pulse:
+            beats = pulse.read(BEAT_BYTES)
+        if beats == self._beats:
+            self._call_cpu += used
+            self._call_idle += idle
+        else:
+            self._beats, self._call_cpu, self._call_idle = beats, 0, 0
+
+    def _is_waiting(self, used: float, elapsed: float) -> bool:
+        """Waiting for a turn on a busy machine, or for its disk, does not count."""
+        if sys.platform == "linux":
+            return self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        return used < elapsed / 50  # other systems call every live process running
+
+    def _out_of_time(self) -> Stop | None:
+        limits = self._limits
+        if self._call_cpu > limits.call_seconds:
+            return limits.stop("call_time")
+        if self._cpu > limits.cpu_seconds:
+            return limits.stop("cpu_time")
+        if self._call_idle > limits.call_seconds:
+            return limits.stop("wall_time")
+        if self._idle > limits.cpu_seconds or self._wall > limits.cpu_seconds * STALLED_FACTOR:
+            message = f"it slept or waited for more than {limits.cpu_seconds:g} s in all"
+            return Stop(limit="wall_time", message=message)
+        return None
+
+    def _too_large(self) -> Stop | None:
+        limits = self._limits
+        grown = self._process.memory_info().rss - self._first_memory
+        if grown > (limits.memory_mb + LIBRARY_PAGES_MB) * MEGABYTE:
+            return limits.stop("memory")
+        if self._process.num_threads() > MOST_THREADS:
+            return Stop(limit="memory", message=f"it started more than {MOST_THREADS} threads")
+        if self._order.output.stat().st_size > limits.output_mb * MEGABYTE:
+            return limits.stop("output")
+        room = limits.file_mb * MEGABYTE - self._unlinked_bytes()
+        if room < 0 or scratch.holds_more_than(self._order.scratch, room):
+            return limits.stop("file_size")
+        return None
+
+    def _unlinked_bytes(self) -> int:
+        """Open files that no folder lists, as `tempfile` makes them. Only Linux shows these."""
+        sizes = {}
+        with contextlib.suppress(OSError):
+            for descriptor in Path(f"/proc/{self._pid}/fd").iterdir():
+                found = descriptor.stat()
+                if stat.S_ISREG(found.st_mode) and not found.st_nlink:
+                    sizes[found.st_ino] = found.st_size
+        return sum(sizes.values())

@@ -1,0 +1,17 @@
+"""The kinds of layer that contracts name and that a trace finds."""
+
+from enum import Enum
+
+
+class LayerKind(str, Enum):
+    """What an operation does, however it is spelled. One operation can be of several kinds."""
+
+    AFFINE = "affine"
+    CONVOLUTION = "convolution"
+    NONLINEARITY = "nonlinearity"  # anything not affine: activations, max pooling, layer norm
+    ACTIVATION = "activation"
+    NORMALISATION = "normalisation"
+    POOLING = "pooling"
+    DOWNSAMPLING = "downsampling"
+    DROPOUT = "dropout"
+    SOFTMAX = "softmax"  # and log-softmax

@@ -1,0 +1,137 @@
+"""Watch torch calls as the student spelled them, and know which line made each one."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from assignment.spec.records import Location
+from assignment.trace.faults import Locate
+from assignment.trace.placement import Request, kept_on_cpu
+from assignment.trace.tensors import storage_of, tensors_in
+
+# Calls that only describe a tensor. There are many of them, so they skip the bookkeeping.
+DESCRIBING = frozenset(
+    {"shape", "size", "dim", "ndim", "dtype", "len", "grad_fn", "is_leaf", "layout", "grad"}
+    | {"is_floating_point", "is_complex", "is_meta", "is_contiguous", "untyped_storage"}
+)
+
+
+@dataclass(eq=False)
+class TorchCall:
+    name: str
+    at: Location | None
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    gradients_off_at: Location | None = None
+    drops_gradient: bool = False
+
+
+@dataclass
+class TensorHistory:
+    """The student's lines that touched one block of tensor memory."""
+
+    made: Location | None
+    made_in_forward: bool
+    written: Location | None = None
+    frozen: Location | None = None
+
+
+def call_name(func: Callable[..., Any]) -> str:
+    name = getattr(func, "__name__", "")
+    if name in ("__get__", "__set__"):  # a property, such as `.data`
+        return str(getattr(getattr(func, "__self__", None), "__name__", name))
+    return name.strip("_") if name.startswith("__") else name.lstrip("_")
+
+
+class CallTracker(TorchFunctionMode):
+    """Runs every call on the CPU, whatever device it names, so that other checks can go on."""
+
+    def __init__(self, locate: Locate) -> None:
+        super().__init__()
+        self.locate = locate
+        self.in_forward = False
+        self.call: TorchCall | None = None  # the one under way
+        self.refused: tuple[BaseException, TorchCall] | None = None
+        self.named_device: TorchCall | None = None
+        self.counted_parameters = False
+        self.listener: Callable[[TorchCall], None] | None = None
+        self.module_sites: dict[int, tuple[nn.Module, Location | None]] = {}
+        self.modules_run: dict[int, nn.Module] = {}
+        self._histories: WeakKeyDictionary[Any, TensorHistory] = WeakKeyDictionary()
+        self._gradients_off_at: Location | None = None
+
+    def history(self, tensor: Tensor) -> TensorHistory:
+        return self._histories.get(storage_of(tensor)) or TensorHistory(None, False)
+
+    def site(self) -> Location | None:
+        """The student's line that is running. For a layer in a container, where it was made."""
+        frame: FrameType | None = sys._getframe(1)
+        layers, place = [], None
+        while frame and not (place := self.locate(frame.f_code.co_filename, frame.f_lineno or 0)):
+            if frame.f_code.co_name == "forward":
+                layers.append(frame.f_locals.get("self"))
+            frame = frame.f_back
+        self.modules_run |= {id(layer): layer for layer in layers if isinstance(layer, nn.Module)}
+        if len(layers) > 1 or (layers and not place):
+            return self.module_sites.get(id(layers[0]), (None, None))[1] or place
+        return place
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: Any,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        name, kwargs = call_name(func), kwargs or {}
+        if name in DESCRIBING or self.call:
+            return func(*args, **kwargs)
+        tracking = torch.is_grad_enabled()
+        call = TorchCall(
+            name, self.site(), args, kwargs, None if tracking else self._gradients_off_at
+        )
+        self.call = call
+        try:
+            if self.listener:
+                self.listener(call)
+            result = self.run(call, kept_on_cpu(name, func, args, kwargs))
+        except Exception as error:
+            self.refused = (error, call)
+            raise
+        finally:
+            self.call = None
+        if tracking and not torch.is_grad_enabled():
+            self._gradients_off_at = call.at
+        self._remember(call, result)
+        return result
+
+    def run(self, call: TorchCall, request: Request) -> Any:
+        if request.device not in (None, "cpu"):
+            self.named_device = self.named_device or call
+        return request.func(*request.args, **request.kwargs)
+
+    def _remember(self, call: TorchCall, result: object) -> None:
+        first = next(tensors_in(call.args), None)
+        if call.name in ("numel", "nelement") and isinstance(first, nn.Parameter):
+            self.counted_parameters = True
+        if first is not None and call.name.startswith("requires_grad"):
+            if len(call.args) > 1 or call.kwargs:
+                self.history(first).frozen = call.at
+            return
+        for tensor in tensors_in(result):
+            history = self._histories.get(storage := storage_of(tensor))
+            if history is None:
+                self._histories[storage] = TensorHistory(call.at, self.in_forward)
+            elif call.name.endswith("_"):
+                history.written = call.at
+            if not tensor.requires_grad:
+                call.drops_gradient = any(t.requires_grad for t in tensors_in(call.args))

@@ -1,0 +1,69 @@
+"""Turn an exception from the student's code into plain facts."""
+
+from __future__ import annotations
+
+import dis
+import errno
+import traceback
+from collections.abc import Callable
+from typing import Literal
+
+from assignment.spec.failures import Crash
+from assignment.spec.records import Location
+from assignment.text import printable, shortened
+
+Locate = Callable[[str, int], Location | None]
+
+MAX_MESSAGE = 400
+RAISE = dis.opmap["RAISE_VARARGS"]
+
+
+class LimitPassed(BaseException):
+    """The student's code ran into a limit of its process. The runner knows the figure."""
+
+    def __init__(self, limit: Literal["memory", "file_size"], at: Location | None) -> None:
+        self.limit, self.at = limit, at
+
+
+def student_line(error: BaseException, locate: Locate) -> Location | None:
+    """The last line of the student's own code before a library took over."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    places = (locate(frame.f_code.co_filename, line or 0) for frame, line in reversed(frames))
+    return next((place for place in places if place), None)
+
+
+def crash_of(error: BaseException, locate: Locate) -> Crash:
+    """Describe `error`, unless it is a passed limit or a real Ctrl-C, which are raised."""
+    if isinstance(error, LimitPassed):
+        raise error
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code if last else None
+    by_statement = bool(last and code and code.co_code[last.tb_lasti] == RAISE)
+    if isinstance(error, KeyboardInterrupt) and not by_statement:
+        raise error
+
+    at, message = student_line(error, locate), _message(error)
+    # torch's CPU allocator raises a plain RuntimeError, so only its words tell.
+    on_gpu = type(error).__name__ == "OutOfMemoryError"
+    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in message:
+        raise LimitPassed("memory", at)
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        raise LimitPassed("file_size", at)
+    name = error.name if isinstance(error, (NameError, AttributeError, ImportError)) else None
+    return Crash(
+        error=printable(type(error).__name__),
+        message=message,
+        at=at,
+        name=printable(name) if isinstance(name, str) else None,
+        inside=code.co_name if code and not locate(code.co_filename, 1) else None,
+    )
+
+
+def _message(error: BaseException) -> str:
+    try:
+        text = str(error)
+    except Exception:  # an exception class of the student's own can fail here too
+        text = ""
+    return shortened(printable(" ".join(text[: 2 * MAX_MESSAGE].split())), MAX_MESSAGE)

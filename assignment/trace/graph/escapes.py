@@ -1,0 +1,81 @@
+"""Reconnect values that left torch, through numpy or `.item()`, and came back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from assignment.spec.layers import LayerKind
+from assignment.trace.graph.nodes import Graph, Node
+from assignment.trace.tensors import agree
+
+TOLERANCE = 1e-4  # these runs are in the model's own precision
+
+
+def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor) -> bool:
+    """Run on two more inputs: a constant that changes with the input is not a constant.
+
+    Returns whether the model as a whole bends between the three inputs.
+    """
+    graph.escapes = [escape for escape in graph.escapes if escape[1].live]
+    if not graph.output or (graph.output.live and not graph.escapes):
+        return False
+    given = graph.nodes[0].value
+    far, halfway, again = record(other), record((given + other) / 2), record(given)
+    if not (far.output and halfway.output and again.output):
+        return False
+    steady = agree(graph.output.value, again.output.value, 0)  # drift would look like a bend
+    runs = [graph.nodes, far.nodes, halfway.nodes]
+    if all([n.name for n in nodes] == [n.name for n in graph.nodes] for nodes in runs):
+        for index, (node, *twins) in enumerate(zip(*runs, strict=True)):
+            if node.on_path and index:
+                _reconnect(graph, index, node, twins, steady)
+        graph.connect()
+    return steady and _bends([graph.output.value, far.output.value, halfway.output.value])
+
+
+def _reconnect(graph: Graph, index: int, node: Node, twins: list[Node], steady: bool) -> None:
+    if node.leaf is not None:
+        same = node.leaf is twins[0].leaf or agree(node.value, twins[0].value, 0)
+    else:
+        same = _numbers(node) == _numbers(twins[0])
+    if same or node.is_parameter:
+        return
+    earlier = [escape for escape in graph.escapes if escape[0] <= index]
+    fitting = [escape for escape in earlier if escape[2] == (node.leaf is not None)] or earlier
+    source = fitting[-1][1] if fitting else graph.nodes[0]
+    node.opaque = True
+    if not node.live:
+        node.inputs.append(source)
+        node.call = node.call or next((user.call for user in node.users[::-1]), None)
+    values = [node.value, *(twin.value for twin in twins)]
+    if steady and _bends(values) and not _is_rescaled(source.value, node.value):
+        node.kinds |= {LayerKind.NONLINEARITY, _kind_of(node)}
+        if source.value.numel() == node.value.numel():
+            node.beneath = source
+
+
+def _kind_of(node: Node) -> LayerKind:
+    if node.leaf is None:
+        return LayerKind.NORMALISATION  # scaled by a Python number taken from the data
+    totals = node.value.double().sum(-1)
+    is_softmax = (node.value >= 0).all() and agree(totals, torch.ones_like(totals), TOLERANCE)
+    return LayerKind.SOFTMAX if is_softmax else LayerKind.ACTIVATION
+
+
+def _numbers(node: Node) -> list[str]:
+    return [repr(value) for value in node.arguments.values() if isinstance(value, (int, float))]
+
+
+def _bends(values: list[Tensor]) -> bool:
+    first, second, halfway = (value.double() for value in values)
+    return first.shape == second.shape and not agree((first + second) / 2, halfway, TOLERANCE)
+
+
+def _is_rescaled(before: Tensor, after: Tensor) -> bool:
+    if before.numel() != after.numel() or before.numel() < 3:
+        return False
+    pair = torch.stack([before.flatten().double(), after.flatten().double()])
+    return bool(pair.corrcoef()[0, 1].abs() > 1 - 1e-10)

@@ -1,0 +1,273 @@
+"""Follow each pixel's position, to recognise maps and downsampling that are written by hand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from assignment.spec.layers import LayerKind
+from assignment.trace.graph import operators
+from assignment.trace.graph.nodes import Node, run
+from assignment.trace.tensors import tensors_in
+
+# A path with none of these needs no positions, which saves the usual models the work.
+GEOMETRIC = (
+    operators.REDUCTIONS
+    | operators.SELECTING
+    | operators.WINDOWING
+    | {"permute", "transpose", "pixel_unshuffle"}
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where on a spatial grid each element of a value comes from."""
+
+    grid: tuple[int, ...]
+    cells: Tensor  # shaped like the value: a position on the flattened grid
+    windows: bool = False  # cut into patches, as for a convolution
+
+
+@dataclass(frozen=True)
+class Product:
+    """Data times a learned weight, element by element: a map once it is summed."""
+
+    origins: tuple[Node, ...]
+    entries: Tensor  # shaped like the value: which entry of the weight each element met
+    of_part: bool  # the data was a slice, as in a loop over pixels or features
+
+
+def mark_geometry(path: list[Node]) -> None:
+    if any(node.name in GEOMETRIC for node in path):
+        geometry = Geometry()
+        for node in path:
+            geometry.visit(node)
+    _unmark_features(path)
+    _unmark_statistics(path)
+
+
+class Geometry:
+    def __init__(self) -> None:
+        self.places: dict[Node, Place] = {}
+        self.products: dict[Node, Product] = {}
+        self.parts: set[Node] = set()
+        self.convolved: set[Node] = set()  # spatial, even while folded into a matrix
+        self._moved: dict[str, tuple[object, list[Tensor]]] = {}
+
+    def visit(self, node: Node) -> None:
+        sources = node.live_inputs
+        if LayerKind.AFFINE in node.kinds:
+            self._visit_product(node)
+        elif not sources or node.opaque or node.kinds & {LayerKind.CONVOLUTION, LayerKind.POOLING}:
+            self._new_grid(node)
+        elif node.name in operators.LAYOUT | operators.INDEXING:
+            self._visit_layout(node)
+        elif node.name in operators.REDUCTIONS and "other" not in node.arguments:
+            self._visit_reduction(node, sources[0])
+        elif any(source.value.shape == node.value.shape for source in sources) or (
+            node.name in ("mul", "add")
+        ):
+            self._visit_elementwise(node)
+        elif any(source in self.places for source in sources):
+            self._new_grid(node)
+
+    def _new_grid(self, node: Node) -> None:
+        if node.value.dim() > 2:
+            grid = tuple(node.value.shape[2:])
+            cells = torch.arange(math.prod(grid)).view(grid).expand(node.value.shape)
+            self.places[node] = Place(grid, cells)
+
+    def _visit_product(self, node: Node) -> None:
+        """One matrix applied to patches from many positions is a convolution."""
+        left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
+        place = self.places.get(left if left.live else right)
+        if place and place.windows and place.cells.dim() > 1:
+            matrix = place.cells if place.cells.dim() == 2 else place.cells[0]
+            if _varies(matrix, [0]) and _varies(matrix, [1]):
+                self._mark_convolution([node], node)
+
+    def _visit_summed_product(self, node: Node, source: Node, axes: Sequence[int]) -> None:
+        product, place = self.products[source], self.places.get(source)
+        for origin in product.origins:
+            origin.kinds.add(LayerKind.AFFINE)
+        shared = [a for a in range(source.value.dim()) if not _varies(product.entries, [a])]
+        if place and place.windows and _varies(place.cells, axes) and _varies(place.cells, shared):
+            self._mark_convolution(product.origins, node)
+
+    def _mark_convolution(self, marked: Sequence[Node], result: Node) -> None:
+        for node in marked:
+            node.kinds = node.kinds - {LayerKind.AFFINE} | {LayerKind.CONVOLUTION}
+        self._new_grid(result)
+        self.convolved.add(result)
+
+    def _move(self, node: Node, what: str, tags: dict[Node, Tensor]) -> Tensor | None:
+        """Send tags through a layout operator in place of the values."""
+        if len(tags) != len(node.live_inputs) or node.name in ("patch", "as_strided"):
+            return None
+        if node.name == "copy":
+            return next(iter(tags.values())).expand(node.value.shape)
+        if self._moved.get(what, (None,))[0] is not node.arguments:
+            moved = run(node, {source: cells.double() for source, cells in tags.items()})
+            self._moved[what] = (node.arguments, list(tensors_in(moved)))
+        return self._moved[what][1][node.output].long()
+
+    def _visit_layout(self, node: Node) -> None:
+        sources = node.live_inputs
+        if any(source.value.dtype == torch.long for source in sources):
+            return
+        shrinks = node.value.numel() < sources[0].value.numel()
+        if sources[0] in self.parts or (node.name in operators.SELECTING and shrinks):
+            self.parts.add(node)
+        entries = {n: self.products[n].entries for n in sources if n in self.products}
+        if entries and (moved := self._move(node, "entries", entries)) is not None:
+            origins = tuple(origin for n in entries for origin in self.products[n].origins)
+            self.products[node] = Product(origins, moved, self.products[sources[0]].of_part)
+
+        tags = {source: self.places[source].cells for source in sources if source in self.places}
+        cells = self._move(node, "cells", tags) if tags else None
+        if cells is None or "pad" in node.name:
+            if tags or node.name == "patch" or sources[0] in self.convolved:
+                self.convolved.add(node)
+                self._new_grid(node)
+            if node.name == "as_strided" and node in self.places:
+                self.places[node] = replace(self.places[node], windows=True)
+            return
+        before = self.places[sources[0]]
+        shifted = len(tags) > 1 and _are_shifted([self.places[source] for source in sources])
+        windows = before.windows or shifted or node.name in operators.WINDOWING
+        self.places[node] = place = Place(before.grid, cells, windows)
+        if self._subsamples(node, before, place):
+            node.kinds.add(LayerKind.DOWNSAMPLING)
+
+    def _subsamples(self, node: Node, before: Place, after: Place) -> bool:
+        if node.name in operators.SELECTING:
+            return _has_gaps(after.cells, after.grid) and not _has_gaps(before.cells, before.grid)
+        if node.name in ("permute", "transpose", "unfold"):  # one axis steps over positions
+            return any(_has_gaps(_line(after.cells, axis), after.grid) for axis in _axes(after))
+        if node.name == "im2col":
+            return max(node.argument("stride")) > 1
+        return node.name == "pixel_unshuffle" and node.argument("downscale_factor") > 1
+
+    def _visit_reduction(self, node: Node, source: Node) -> None:
+        stated = node.argument("dim")
+        axes = [stated] if isinstance(stated, int) else stated or range(source.value.dim())
+        product = self.products.get(source)
+        if product and node.name in operators.SUMS and _varies(product.entries, axes):
+            self._visit_summed_product(node, source, axes)
+            return
+        place = self.places.get(source)
+        if place is None or not source.value.dim():
+            return
+        cells = place.cells.amin(list(axes)).reshape(node.value.shape)
+        self.places[node] = Place(place.grid, cells)
+        if not _varies(place.cells, axes):
+            return
+        node.kinds.add(LayerKind.POOLING)
+        node.function = "average" if node.name in operators.SUMS else node.name.lstrip("a")
+        if node.name not in operators.SUMS:
+            node.kinds.add(LayerKind.NONLINEARITY)
+        spans = zip(_spans(place.cells, place.grid), _spans(cells, place.grid), strict=True)
+        if _has_gaps(cells, place.grid) or any(now == 1 < was for was, now in spans):
+            node.kinds.add(LayerKind.DOWNSAMPLING)
+
+    def _visit_elementwise(self, node: Node) -> None:
+        sources, shape = node.live_inputs, node.value.shape
+        largest = max(sources, key=lambda source: source.value.numel())
+        places = [self.places[source] for source in sources if source in self.places]
+        if place := self.places.get(largest):
+            self.places[node] = replace(place, cells=place.cells.expand(shape))
+        if largest in self.parts:
+            self.parts.add(node)
+
+        weight = next((source for source in node.inputs if source.weights), None)
+        products = [self.products[source] for source in sources if source in self.products]
+        shifted = len(places) > 1 and _are_shifted(places)
+        if node.name in ("mul", "addcmul") and weight and len(sources) == 1:
+            entries = torch.arange(weight.value.numel()).view(weight.value.shape).expand(shape)
+            self.products[node] = Product((node,), entries, largest in self.parts)
+        elif node.name == "add" and len(products) > 1 and all(p.of_part for p in products):
+            slides = shifted and _varies(places[0].cells, _axes(places[0]))
+            for origin in (origin for product in products for origin in product.origins):
+                if not origin.is_map:
+                    origin.kinds.add(LayerKind.CONVOLUTION if slides else LayerKind.AFFINE)
+            self.products[node] = Product((), products[0].entries.expand(shape), True)
+        elif node.name in ("add", "sub", "mul", "div", "to_copy") and len(products) == 1:
+            self.products[node] = replace(products[0], entries=products[0].entries.expand(shape))
+        elif shifted and node.name in ("add", "maximum"):
+            node.kinds.add(LayerKind.POOLING)
+            node.function = "max" if node.name == "maximum" else "average"
+            if node.name == "maximum":
+                node.kinds.add(LayerKind.NONLINEARITY)
+
+
+def _axes(place: Place) -> range:
+    return range(place.cells.dim())
+
+
+def _line(cells: Tensor, axis: int) -> Tensor:
+    return cells[tuple(slice(None) if i == axis else slice(1) for i in range(cells.dim()))]
+
+
+def _varies(tags: Tensor, axes: Sequence[int]) -> bool:
+    return bool(tags.numel()) and any(
+        not torch.equal(tags.amin(axis), tags.amax(axis)) for axis in axes
+    )
+
+
+def _are_shifted(places: list[Place]) -> bool:
+    """Views of one grid, of one shape, that look at different positions."""
+    first = places[0]
+    alike = all(p.grid == first.grid and p.cells.shape == first.cells.shape for p in places)
+    return alike and any(not torch.equal(p.cells, first.cells) for p in places[1:])
+
+
+def _coordinates(cells: Tensor, grid: tuple[int, ...]) -> list[Tensor]:
+    distinct = cells.unique()
+    steps = [math.prod(grid[axis + 1 :]) for axis in range(len(grid))]
+    return [(distinct // step % side).unique() for step, side in zip(steps, grid, strict=True)]
+
+
+def _spans(cells: Tensor, grid: tuple[int, ...]) -> list[int]:
+    return [len(axis) for axis in _coordinates(cells, grid)]
+
+
+def _has_gaps(cells: Tensor, grid: tuple[int, ...]) -> bool:
+    """Positions are skipped, as by a stride. A crop skips none."""
+    return any(len(a) > 1 and int(a[-1] - a[0]) >= len(a) for a in _coordinates(cells, grid))
+
+
+def _unmark_features(path: list[Node]) -> None:
+    """After an affine map there is no space left to downsample, until a convolution makes some."""
+    flat: set[Node] = set()
+    for node in path:
+        inherited = bool(node.live_inputs) and all(source in flat for source in node.live_inputs)
+        if LayerKind.CONVOLUTION not in node.kinds and (
+            inherited or LayerKind.AFFINE in node.kinds
+        ):
+            flat.add(node)
+            node.kinds.discard(LayerKind.DOWNSAMPLING)
+
+
+def _unmark_statistics(path: list[Node]) -> None:
+    """A mean that is only spread back over the image normalises or gates it; it does not pool."""
+    stays_small = set(path[-1:])
+    for node in reversed(path):
+        if any(user in stays_small and not _spreads(node, user) for user in node.users):
+            stays_small.add(node)
+        elif node not in stays_small and not node.is_map:
+            node.kinds.discard(LayerKind.DOWNSAMPLING)
+            if node.name in operators.REDUCTIONS:
+                node.kinds.clear()
+                node.function = None
+
+
+def _spreads(node: Node, user: Node) -> bool:
+    if user.value.numel() <= node.value.numel():
+        return False
+    if user.name in ("expand", "repeat"):
+        return any(len(later.live_inputs) > 1 for later in user.users)
+    return any(other.value.shape == user.value.shape for other in user.live_inputs)

@@ -1,0 +1,122 @@
+"""Name the operators that say by themselves what they are: maps, pooling, norms and dropout."""
+
+from __future__ import annotations
+
+import math
+
+from torch import Tensor
+
+from assignment.spec.layers import LayerKind
+from assignment.trace.graph import operators
+from assignment.trace.graph.nodes import Node, ancestors
+
+
+def mark_landmark(node: Node) -> None:
+    name, called = node.name, node.call.name if node.call else ""
+    if called in operators.NORMALISING_CALLS:
+        node.kinds |= {LayerKind.NORMALISATION, LayerKind.NONLINEARITY}
+    elif name in operators.PRODUCTS:
+        _mark_product(node)
+    elif "convolution" in name:
+        _mark_convolution(node)
+    elif "pool" in name and "unpool" not in name:
+        _mark_pooling(node)
+    elif name.endswith(("batch_norm", "layer_norm", "group_norm")) or "batch_norm_" in name:
+        node.kinds.add(LayerKind.NORMALISATION)
+        if "batch_norm" not in name or node.argument("training"):
+            node.kinds.add(LayerKind.NONLINEARITY)
+    elif "attention" in name:
+        node.kinds |= {LayerKind.SOFTMAX, LayerKind.NONLINEARITY}
+        node.function = "softmax"
+    elif name.startswith(("upsample", "grid_sampler")):
+        if node.value.numel() < node.inputs[0].value.numel():
+            node.kinds.add(LayerKind.DOWNSAMPLING)
+    elif name in ("mul", "masked_fill", "where"):
+        _mark_dropout(node)
+    if called in operators.POOLING_CALLS:
+        node.kinds |= {LayerKind.POOLING, LayerKind.NONLINEARITY}
+        node.function = "power"
+
+
+def _mark_product(node: Node) -> None:
+    left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
+    if left.live == right.live:
+        return
+    weight = right if left.live else left
+    if weight.weights or _mixes(weight.value):
+        node.kinds.add(LayerKind.AFFINE)
+        node.depth += sum(
+            factor.name in operators.PRODUCTS and all(n.weights for n in factor.inputs)
+            for factor in ancestors(weight)
+        )
+
+
+def _mixes(matrix: Tensor) -> bool:
+    """A fixed matrix that only scales, reorders or averages is not a map of its own."""
+    if matrix.dim() < 2:
+        return False
+    nonzero = matrix != 0
+    return bool(nonzero.sum(-1).max() != 1 and nonzero.sum(-2).max() != 1)
+
+
+def _mark_convolution(node: Node) -> None:
+    node.kinds.add(LayerKind.CONVOLUTION)
+    weight = node.arguments["weight"]
+    node.kernel = tuple(weight.value.shape[2:])
+    node.stride = _per_axis(node.argument("stride"), len(node.kernel))
+    if weight.live:
+        node.kinds.add(LayerKind.NONLINEARITY)
+    if max(node.stride) > 1 and not node.argument("transposed"):
+        node.kinds.add(LayerKind.DOWNSAMPLING)
+
+
+def _mark_pooling(node: Node) -> None:
+    before = node.inputs[0].value
+    axes = next((count for count in (1, 2, 3) if f"{count}d" in node.name), 1)
+    if "adaptive" in node.name or "fractional" in node.name:
+        if node.value.shape == before.shape:
+            return
+        reduces = node.value.numel() < before.numel()
+    else:
+        node.kernel = _per_axis(node.argument("kernel_size"), axes)
+        node.stride = _per_axis(node.argument("stride") or node.kernel, axes)
+        is_global = math.prod(node.value.shape[-axes:]) == 1 < math.prod(before.shape[-axes:])
+        reduces = max(node.stride) > 1 or is_global
+    if reduces:
+        node.kinds.add(LayerKind.DOWNSAMPLING)
+    if node.kernel is None or max(node.kernel) > 1:
+        node.kinds.add(LayerKind.POOLING)
+        node.function = "max" if "max" in node.name else "average"
+        if node.function == "max":
+            node.kinds.add(LayerKind.NONLINEARITY)
+
+
+def _per_axis(sizes: list[int] | tuple[int, ...], axes: int) -> tuple[int, ...]:
+    return tuple(sizes) * axes if len(sizes) == 1 else tuple(sizes)
+
+
+def _mark_dropout(node: Node) -> None:
+    """Dropout, in any spelling, multiplies by or selects with a random mask of two values."""
+    mask = next((n for n in node.inputs if n.random and not n.weights), None)
+    if mask is None or len(node.live_inputs) != 1:
+        return
+    history = ancestors(mask)
+    values = mask.value.unique()
+    binary = any(n.name == "bernoulli" or not n.value.is_floating_point() for n in history)
+    if len(values) > 2 or not binary:
+        return
+    node.kinds.add(LayerKind.DROPOUT)
+    node.function = "elements" if mask.value.numel() == node.value.numel() else "channels"
+    arriving = node.live_inputs[0].value.expand_as(node.value) != 0
+    seen = float((node.value[arriving] == 0).double().mean().nan_to_num(0.5))
+    # A count of zeros is noisy, so it only chooses among the probabilities that the code used.
+    stated = [
+        float(value)
+        for source in history
+        for value in source.arguments.values()
+        if isinstance(value, float) and 0 < value < 1
+    ]
+    drawn = [1 - n.arguments["p"] for n in history if isinstance(n.arguments.get("p"), float)]
+    direct = drawn if node.call and "dropout" in node.call.name else []
+    candidates = direct or stated + [1 - value for value in stated] or [seen]
+    node.rate = round(min(candidates, key=lambda rate: abs(rate - seen)), 4)

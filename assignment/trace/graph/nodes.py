@@ -1,0 +1,159 @@
+"""The graph of one forward pass, which can be run again on other values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from assignment.spec.failures import Crash
+from assignment.spec.layers import LayerKind
+from assignment.spec.records import Shape
+from assignment.trace.call_tracker import TorchCall
+from assignment.trace.tensors import tensors_in
+from assignment.trace.torch_private import (
+    Operator,
+    argument_defaults,
+    argument_names,
+    written_arguments,
+)
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """One tensor value. A leaf has no operator: it is the input, a parameter or a constant."""
+
+    name: str
+    value: Tensor
+    call: TorchCall | None = None
+    operator: Callable[..., Any] | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # tensors are replaced by their nodes
+    output: int = 0  # which of the operator's tensors this is
+    inputs: list[Node] = field(default_factory=list)  # those whose values matter
+    leaf: Tensor | None = None
+    draws: bool = False  # the operator uses the random generator
+    overwrites: bool = False  # the operator works in place
+    opaque: bool = False  # it came from the input by way of numpy or Python numbers
+
+    # Filled in by `Graph.connect`.
+    live: bool = False  # depends on the input
+    on_path: bool = False  # reaches the output
+    weights: frozenset[Node] = frozenset()  # the parameters that a value which is not live is from
+    random: bool = False
+    users: list[Node] = field(default_factory=list)
+
+    # Filled in by the analysis.
+    kinds: set[LayerKind] = field(default_factory=set)
+    function: str | None = None
+    kernel: Shape | None = None
+    stride: Shape | None = None
+    rate: float | None = None
+    depth: int = 1
+    beneath: Node | None = None  # the value before the activation or softmax that ends here
+
+    @property
+    def is_parameter(self) -> bool:
+        return isinstance(self.leaf, torch.nn.Parameter) or (
+            self.leaf is not None and self.leaf.requires_grad
+        )
+
+    @property
+    def is_map(self) -> bool:
+        return LayerKind.AFFINE in self.kinds or LayerKind.CONVOLUTION in self.kinds
+
+    @property
+    def live_inputs(self) -> list[Node]:
+        return [node for node in self.inputs if node.live]
+
+    def argument(self, name: str) -> Any:
+        if name in self.arguments or not isinstance(self.operator, Operator):
+            return self.arguments.get(name)
+        return argument_defaults(self.operator).get(name)
+
+
+@dataclass
+class Graph:
+    nodes: list[Node]  # in running order; the first is the input
+    output: Node | None = None
+    crash: Crash | None = None
+    escapes: list[tuple[int, Node, bool]] = field(default_factory=list)  # when, what, as an array
+
+    def connect(self) -> None:
+        for node in self.nodes:
+            node.live = node is self.nodes[0] or node.opaque or bool(node.live_inputs)
+            node.on_path, node.users = node is self.output, []
+            if not node.live:
+                own = [node] if node.is_parameter else []
+                node.weights = frozenset(own).union(*(source.weights for source in node.inputs))
+                node.random = node.draws or any(source.random for source in node.inputs)
+        for node in reversed(self.nodes):
+            if node.on_path:
+                for source in node.inputs:
+                    source.on_path = True
+                    source.users.append(node)
+
+    @property
+    def path(self) -> list[Node]:
+        """The values between the input and the output."""
+        return [node for node in self.nodes if node.live and node.on_path]
+
+
+def nodes_in(value: object) -> Iterator[Node]:
+    if isinstance(value, Node):
+        yield value
+    elif isinstance(value, (list, tuple)):
+        for item in value:
+            yield from nodes_in(item)
+
+
+def ancestors(node: Node, follow: Callable[[Node], bool] = lambda node: True) -> set[Node]:
+    """`node` and what it was computed from, passing only through nodes that `follow` accepts."""
+    found, waiting = {node}, [node]
+    while waiting:
+        fresh = [n for n in waiting.pop().inputs if n not in found and follow(n)]
+        found.update(fresh)
+        waiting += fresh
+    return found
+
+
+def replay(
+    nodes: Iterable[Node], given: dict[Node, Tensor], *, precise: bool = True
+) -> dict[Node, Tensor]:
+    """Recompute the nodes that depend on `given`, in float64 if `precise`."""
+    values = dict(given)
+    shared: tuple[object, list[Tensor]] = (None, [])
+    for node in nodes:
+        if node in given or not node.operator or not any(n in values for n in node.inputs):
+            continue
+        if shared[0] is not node.arguments:  # the outputs of one operator share their arguments
+            shared = (node.arguments, list(tensors_in(run(node, values, precise=precise))))
+        values[node] = shared[1][node.output]
+    return values
+
+
+def run(node: Node, values: dict[Node, Tensor], *, precise: bool = True) -> Any:
+    def fill(item: Any) -> Any:
+        if isinstance(item, Node):
+            tensor = values.get(item, item.value)
+            return tensor.double() if precise and tensor.is_floating_point() else tensor
+        if isinstance(item, (list, tuple)):
+            return [fill(part) for part in item]
+        if precise and isinstance(item, torch.dtype) and item.is_floating_point:
+            return torch.float64
+        return item
+
+    operator = node.operator
+    assert operator is not None
+    filled = {name: fill(item) for name, item in node.arguments.items()}
+    if not isinstance(operator, Operator):
+        return operator(**filled)
+    if node.name in ("view", "unsafe_view") and "size" in filled:
+        return filled["self"].reshape(filled["size"])  # new values may have other strides
+    for name in written_arguments(operator):
+        if isinstance(filled.get(name), Tensor):
+            filled[name] = filled[name].clone()
+    first = [filled.pop(name) for name in argument_names(operator)[:1] if name in filled]
+    return operator(*first, **filled)

@@ -1,0 +1,126 @@
+"""Numeric questions about a part of the graph, asked in float64 on inputs of our choosing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn.functional import elu, gelu, leaky_relu, silu, softplus
+
+from assignment.trace.graph.nodes import Node, replay
+from assignment.trace.tensors import agree
+
+# Each scale with its tolerance. Unit inputs show the slightest bend, and the others any clip.
+SCALES = ((1.0, 1e-9), (1e3, 1e-2), (1e30, 1e-2), (1e-3, 1e-2), (1e-6, 1e-2))
+CATALOGUE: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu,
+    "tanh": torch.tanh,
+    "sigmoid": torch.sigmoid,
+    "leaky_relu": leaky_relu,
+    "gelu": gelu,
+    "silu": silu,
+    "elu": elu,
+    "softplus": softplus,
+}
+Values = dict[Node, Tensor]
+
+
+class Probe:
+    """Some nodes, as a function of the live values that enter them."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.nodes, inside = nodes, set(nodes)
+        sources = (source for node in nodes for source in node.live_inputs)
+        self.entries = list(dict.fromkeys(source for source in sources if source not in inside))
+        self.exits = [n for n in nodes if not n.users or any(u not in inside for u in n.users)]
+
+    def _draw(self, seed: int) -> Values:
+        generator = torch.Generator().manual_seed(seed)
+        return {
+            entry: torch.empty_like(entry.value, dtype=torch.float64).normal_(generator=generator)
+            for entry in self.entries
+            if entry.value.is_floating_point()
+        }
+
+    def _run(self, given: Values) -> Values:
+        torch.default_generator.manual_seed(0)
+        return {node: node.value for node in self.nodes} | replay(self.nodes, given)
+
+    @cached_property
+    def _draws(self) -> tuple[Values, Values]:
+        return self._draw(1), self._draw(2)
+
+    @cached_property
+    def _samples(self) -> list[Values]:
+        """Two runs on unit inputs, or none if an operator refuses our values."""
+        try:
+            return [self._run(draw) for draw in self._draws]
+        except (RuntimeError, IndexError):
+            return []
+
+    def _exits_for(self, given: Values) -> list[Tensor] | None:
+        """None if an operator refuses our values."""
+        try:
+            values = self._run(given)
+        except (RuntimeError, IndexError):
+            return None
+        return [values[node].to_dense().double() for node in self.exits]
+
+    def is_affine(self) -> bool:
+        """Whether the value halfway between two inputs is halfway between their values."""
+        for scale, tolerance in SCALES:
+            first, second = ({n: scale * v for n, v in draw.items()} for draw in self._draws)
+            halfway = {node: (first[node] + second[node]) / 2 for node in first}
+            runs = [run for given in (first, second, halfway) if (run := self._exits_for(given))]
+            if not first or len(runs) < 3:
+                return False
+            for one, other, middle in zip(*runs, strict=True):
+                finite = (one + other + middle).isfinite()
+                if scale == 1 and not finite.all():
+                    return False
+                size = torch.stack([one, other])[:, finite].abs().max() if finite.any() else 0
+                if ((one + other) / 2 - middle)[finite].abs().gt(tolerance * size).any():
+                    return False
+        return True
+
+    def ignores_scale(self) -> bool:
+        """Whether large inputs give the same output at any size, as under a normalisation."""
+        large, larger = (
+            self._exits_for({n: k * v for n, v in self._draws[0].items()}) for k in (1e3, 1e4)
+        )
+        return bool(large and larger and agree(large[0], larger[0], 1e-2))
+
+    def softmax_at(self, node: Node) -> str | None:
+        """Whether the node's values, or their exponentials, always add up to the same total."""
+        if not self._samples or not node.value.is_floating_point():
+            return None
+        values = torch.stack([sample[node] for sample in self._samples])
+        if not values.isfinite().all() or agree(values[0], values[1], 1e-6):
+            return None
+        last = values.dim()
+        choices: list[tuple[int, ...]] = [(axis,) for axis in range(1, last)]
+        choices += [tuple(range(axis, last)) for axis in range(1, last - 1)]
+        for axes in choices:
+            if (values >= 0).all() and _is_constant(values.sum(axes).log()):
+                return "softmax"
+            if _is_constant(values.logsumexp(axes)):
+                return "log_softmax"
+        return None
+
+    def function_between(self, start: Node, end: Node) -> str | None:
+        """The name of the activation that takes `start` to `end`, in whatever arrangement."""
+        if start.value.numel() != end.value.numel():
+            return None
+        ramp = torch.linspace(-9, 9, start.value.numel(), dtype=torch.float64)
+        try:
+            found = self._run({start: ramp.view(start.value.shape)})[end].flatten().sort()[0]
+        except (RuntimeError, IndexError):
+            return None
+        matches = (name for name, f in CATALOGUE.items() if agree(f(ramp).sort()[0], found, 1e-4))
+        return next(matches, None)
+
+
+def _is_constant(totals: Tensor) -> bool:
+    return bool(totals.max() - totals.min() < 1e-3)

@@ -1,0 +1,156 @@
+"""Record a forward pass. Memory is followed as well as tensors, for in-place work on views."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
+
+from assignment.trace.call_tracker import CallTracker, TorchCall
+from assignment.trace.graph.nodes import Graph, Node, nodes_in
+from assignment.trace.graph.operators import SHAPE_ONLY
+from assignment.trace.tensors import storage_of, tensors_in
+from assignment.trace.torch_private import (
+    DispatchMode,
+    Operator,
+    argument_names,
+    operator_name,
+    written_arguments,
+)
+
+ARRAY_EXITS = ("numpy", "array", "tolist")
+Window = tuple[tuple[int, ...], tuple[int, ...], int]  # size, stride and offset in the memory
+
+
+@dataclass
+class Memory:
+    """One storage: who looks at it, and what was written into it."""
+
+    viewers: list[Node] = field(default_factory=list)
+    writes: list[tuple[Node, Window]] = field(default_factory=list)
+    by_window: dict[Window, tuple[Node, int]] = field(default_factory=dict)
+
+
+class Recorder(DispatchMode):
+    def __init__(self, watcher: CallTracker, batch: Tensor) -> None:
+        super().__init__()
+        self.watcher = watcher
+        self.graph = Graph([])
+        self._known: dict[int, tuple[Tensor, Node, int]] = {}  # with the writes it has seen
+        self._memory: defaultdict[object, Memory] = defaultdict(Memory)
+        self._add(Node("input", batch.detach()), batch)
+
+    def notice(self, call: TorchCall) -> None:
+        """Hear of calls that take values out of torch with no ATen operation."""
+        if call.name in ARRAY_EXITS and call.args and isinstance(call.args[0], Tensor):
+            self.graph.escapes.append((len(self.graph.nodes), self.read(call.args[0]), True))
+
+    def __torch_dispatch__(
+        self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if torch.is_inference_mode_enabled():  # here `linear` and the like arrive whole
+            with self:
+                if (result := func.decompose(*args, **kwargs)) is not NotImplemented:
+                    return result
+        name = operator_name(func)
+        given = dict(zip(argument_names(func), args, strict=False)) | kwargs
+        arguments = {key: self._as_nodes(value) for key, value in given.items()}
+        reshapes = torch.Tag.inplace_view in func.tags
+        written = [] if reshapes else [given.get(key) for key in written_arguments(func)]
+        for tensor in tensors_in(written):
+            self._preserve(tensor)
+        result = func(*args, **kwargs)
+
+        inputs = _value_inputs(name, func, arguments)
+        if name == "local_scalar_dense":
+            self.graph.escapes.append((len(self.graph.nodes), inputs[0], False))
+        draws = torch.Tag.nondeterministic_seeded in func.tags
+        call = self.watcher.call or TorchCall(name, self.watcher.site())
+        for index, tensor in enumerate(tensors_in(result)):
+            if isinstance(tensor, nn.Parameter):  # being initialised: it is a leaf from here on
+                self._known.pop(id(tensor), None)
+                continue
+            node = Node(name, tensor.detach(), call, func, arguments, index, inputs[:], draws=draws)
+            if any(tensor is target for target in written):
+                node.overwrites = True
+                self._memory[storage_of(tensor)].writes.append((node, _window(tensor)))
+            self._add(node, tensor)
+        return result
+
+    def read(self, tensor: Tensor) -> Node:
+        """The node that holds the tensor's present value."""
+        memory = self._memory[storage_of(tensor)]
+        is_parameter = isinstance(tensor, nn.Parameter)
+        if id(tensor) in self._known:
+            _, node, seen = self._known[id(tensor)]
+        elif not is_parameter and not tensor.is_sparse and _window(tensor) in memory.by_window:
+            node, seen = memory.by_window[_window(tensor)]
+        else:
+            return self._add(Node("constant", tensor.detach(), leaf=tensor), tensor)
+        if is_parameter or seen == len(memory.writes):
+            return node
+        return self._add(self._patched(tensor, node, memory.writes[seen:]), tensor)
+
+    def _as_nodes(self, value: object) -> object:
+        if isinstance(value, Tensor) and not is_lazy(value):
+            return self.read(value)
+        if isinstance(value, (list, tuple)):
+            return [self._as_nodes(item) for item in value]
+        return value
+
+    def _add(self, node: Node, tensor: Tensor) -> Node:
+        memory = self._memory[storage_of(tensor)]
+        memory.viewers.append(node)
+        memory.by_window[_window(tensor)] = (node, len(memory.writes))
+        self._known[id(tensor)] = (tensor, node, len(memory.writes))
+        self.graph.nodes.append(node)
+        return node
+
+    def _preserve(self, tensor: Tensor) -> None:
+        """Let earlier nodes keep their values, which an in-place operation is about to change."""
+        memory = self._memory[storage_of(tensor)]
+        for node in memory.viewers:
+            node.value = node.value.clone()
+        memory.viewers.clear()
+
+    def _patched(self, tensor: Tensor, old: Node, writes: list[tuple[Node, Window]]) -> Node:
+        """The value of a tensor whose memory was written through other views of it."""
+        size = tensor.untyped_storage().nbytes() // tensor.element_size()
+        cells = torch.arange(size)
+        own = cells.as_strided(*_window(tensor))
+        parts = [(old, own)] + [(node, cells.as_strided(*window)) for node, window in writes]
+        writer = torch.zeros(size, dtype=torch.long)
+        for index, (_, where) in enumerate(parts):
+            writer[where] = index
+        parts = [parts[index] for index in writer[own].unique().tolist()] or parts[:1]
+
+        def patch(values: list[Tensor]) -> Tensor:
+            memory = values[0].new_zeros(size)
+            for value, (_, where) in zip(values, parts, strict=True):
+                memory[where] = value
+            return memory[own]
+
+        inputs = [node for node, _ in parts]
+        call = inputs[-1].call
+        return Node("patch", tensor.detach(), call, patch, {"values": inputs}, 0, inputs[:])
+
+
+def _window(tensor: Tensor) -> Window:
+    if tensor.layout is not torch.strided:
+        return ((), (), 0)
+    return (tuple(tensor.shape), tensor.stride(), int(tensor.storage_offset()))
+
+
+def _value_inputs(name: str, operator: Operator, arguments: dict[str, Any]) -> list[Node]:
+    ignored = {"out"}
+    refills = name in ("bernoulli", "normal") and (written_arguments(operator) or "p" in arguments)
+    times_zero = name == "mul" and arguments["other"] == 0
+    if name in SHAPE_ONLY or refills or times_zero:
+        ignored.add("self")
+    used = [value for key, value in arguments.items() if key not in ignored]
+    return list(dict.fromkeys(nodes_in(used)))

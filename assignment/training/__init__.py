@@ -1,1 +1,0 @@
-"""Train a model, store the run, and put runs side by side."""

@@ -1,0 +1,1 @@
+"""`lab train` and `lab compare`: from a student's answer and options to stored runs."""

@@ -1,0 +1,153 @@
+"""From flags, keywords and a settings file to the runs that they ask for."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, ValidationError, create_model
+
+from assignment.errors import UserError
+from assignment.spec.training import Recipe
+from assignment.spec.training_run import RunSettings
+from assignment.spec.yaml_errors import choices
+from assignment.spec.yaml_files import read_yaml
+from assignment.text import shortened
+
+MAX_RUNS = 200
+KEYS = (*RunSettings.model_fields, "data", "arguments")
+SPELLINGS = {"learning_rate": "lr", "optimiser": "optimizer", "num_epochs": "epochs"}
+DTYPES = {"float": "float32", "double": "float64"}
+WORDS = {"true": True, "false": False, "none": None}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run that was asked for."""
+
+    settings: RunSettings
+    arguments: dict[str, object]
+
+
+class TrainOptions:
+    """Each setting and constructor argument, with the values to try. Later ones override."""
+
+    def __init__(self, parameters: Sequence[str]) -> None:
+        self.parameters = parameters  # the constructor's, which may stand beside the settings
+        self.settings: dict[str, list[object]] = {}
+        self.arguments: dict[str, list[object]] = {}
+        self.data: str | Path | None = None
+
+    def add_file(self, path: Path) -> None:
+        fields: dict[str, Any] = dict.fromkeys((*KEYS, "format"), (Any, None))
+        schema = create_model("SettingsFile", __config__=ConfigDict(extra="allow"), **fields)
+        given = read_yaml(path, schema).model_dump(exclude_unset=True)
+        if given.pop("format", 1) != 1:
+            raise UserError(f"{path}: this release reads only `format: 1`")
+        try:
+            self.add(given)
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from error
+        if self.data and str(self.data).lower() != "synthetic":
+            self.data = path.parent / Path(self.data).expanduser()
+
+    def add(self, given: Mapping[str, object]) -> None:
+        keys: dict[str, str] = {}
+        for typed, value in given.items():
+            key = self._key(typed)
+            if keys.setdefault(key, typed) != typed:
+                raise UserError(f"`{keys[key]}` and `{typed}` are the same setting; give one")
+            if value is None:
+                continue
+            if key == "data":
+                if not isinstance(value, str | Path):
+                    raise UserError("`data` takes one folder, or the word synthetic")
+                self.data = value
+            elif key == "arguments":
+                if not isinstance(value, Mapping):
+                    raise UserError("`arguments` takes names with values, such as `width: 20`")
+                for name, each in value.items():
+                    self._add_argument(str(name).replace("-", "_"), each)
+            elif key in RunSettings.model_fields:
+                self.settings[key] = _setting_values(key, value)
+            else:
+                self._add_argument(key, value)
+
+    def trials(self, recipe: Recipe) -> list[Trial]:
+        """Every combination of the values. What was not given is the task's recipe."""
+        count = math.prod(map(len, [*self.settings.values(), *self.arguments.values()]))
+        if count > MAX_RUNS:
+            raise UserError(f"these lists make {count:,} runs; a sweep may have {MAX_RUNS}")
+        defaults = recipe.model_dump(exclude={"data"})
+        return [
+            Trial(RunSettings.model_validate(defaults | settings), arguments)
+            for settings in _combinations(self.settings)
+            for arguments in _combinations(self.arguments)
+        ]
+
+    def _key(self, typed: str) -> str:
+        key = re.sub(r"[-\s]+", "_", typed.strip("- ")).lower()
+        key = SPELLINGS.get(key, key)
+        allowed = [*KEYS, *self.parameters]
+        if key not in allowed and typed not in allowed:
+            raise UserError(f"unknown setting {shortened(typed, 60)!r}{choices(key, allowed)}")
+        return key if key in allowed else typed
+
+    def _add_argument(self, name: str, value: object) -> None:
+        self.arguments[name] = [
+            _literal(each) if isinstance(each, str) else each for each in _listed(name, value)
+        ]
+
+
+def _combinations(values: dict[str, list[object]]) -> list[dict[str, object]]:
+    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+
+
+def _listed(name: str, value: object) -> list[object]:
+    """A list, or text with commas outside brackets, is a sweep."""
+    if isinstance(value, str):
+        parts = re.split(r",(?![^()\[\]]*[)\]])", value)
+        value = [part.strip() for part in parts if part.strip()]
+        if len(parts) > 1 and any(re.match(r"0\d", part) for part in parts):
+            raise UserError(
+                f"{name}: a comma separates the values of a sweep, so {','.join(parts)} is "
+                "unclear. Write a decimal with a point, and thousands without a separator"
+            )
+    values = list(value[: MAX_RUNS + 1]) if isinstance(value, list | range) else [value]
+    if not values:
+        raise UserError(f"{name} needs a value")
+    return values
+
+
+def _literal(text: str) -> object:
+    try:
+        return WORDS[text.lower()] if text.lower() in WORDS else ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+
+
+def _setting_values(key: str, given: object) -> list[object]:
+    if key in ("lr", "weight_decay") and re.fullmatch(r"\d+,\d+([eE]-?\d+)?", str(given)):
+        pointed = str(given).replace(",", ".")
+        raise UserError(f"{key}: write {pointed} for one number, or put a space after the comma")
+    given = given.strip("[]") if isinstance(given, str) else given
+    values = _listed(key, list(given) if isinstance(given, tuple) else given)
+    return list(dict.fromkeys(_setting(key, value) for value in values))
+
+
+def _setting(key: str, value: object) -> object:
+    # As text, `yes` is not taken for 1, and `torch.float64` is the dtype's name.
+    text = str(value).strip().lower().removeprefix("torch.")
+    if key == "eval_every" and text in ("epoch", "none"):
+        return None
+    try:
+        return getattr(RunSettings.model_validate({key: DTYPES.get(text, text)}), key)
+    except ValidationError as error:
+        problem = error.errors()[0]["msg"].removeprefix("Input ").partition(", unable")[0]
+        raise UserError(f"{key} {problem}, not {shortened(str(value), 60)!r}") from error

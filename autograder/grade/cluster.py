@@ -1,0 +1,153 @@
+"""Run the same confined Jobs on a Dask cluster. Only Jobs and training data go there."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import sys
+import threading
+import warnings
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from assignment.errors import UserError
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.run import scratch
+from assignment.run.limits import Limits
+from assignment.run.runner import new_root
+from autograder.grade.fingerprints import observer_version
+from autograder.grade.machine import Machine, MachineSettings
+from autograder.spec.results import Confinement
+
+CONNECT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class ClusterRun:
+    """One grading run, as Dask's workers know it."""
+
+    name: str
+    settings: MachineSettings
+    version: str
+
+
+class Cluster:
+    """The client's side. Dask runs a Job again elsewhere if its worker is lost."""
+
+    students_at_once = 512
+
+    def __init__(self, settings: MachineSettings, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise UserError("--scheduler needs Dask: pip install 'torch-lab-kit[dask]'") from error
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise UserError(f"no Dask scheduler answers at {address}: {error}") from error
+        self._session = ClusterRun(secrets.token_hex(8), settings, observer_version())
+        self._files: Any = None
+        self.data_folder = new_root()
+        try:
+            if not self._client.nthreads():
+                print("Waiting for the cluster's first worker.", file=sys.stderr)
+            asked = self._client.submit(_confinement, self._session, pure=False)
+            self.confinement: Confinement = asked.result()
+        except BaseException as error:
+            self.close()
+            if isinstance(error, (ImportError, RuntimeError)):
+                raise UserError(f"the cluster's workers need this kit too: {error}") from error
+            raise
+
+    def start(self) -> None:
+        """Workers warm up with their first Job."""
+
+    def _send_data(self) -> None:
+        if self._files is None:
+            paths = (path for path in self.data_folder.rglob("*") if path.is_file())
+            files = [(str(path.relative_to(self.data_folder)), path.read_bytes()) for path in paths]
+            # A task, not scattered data, so that it outlives the worker that holds it.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._files = self._client.submit(dict, files, key=f"data-{self._session.name}")
+
+    def ready(self) -> None:
+        if error := self.submit(None, Limits()).result().error:
+            raise UserError(error)
+
+    def submit(self, job: Job | None, limits: Limits) -> Future[Evidence]:
+        self._send_data()
+        outcome: Future[Evidence] = Future()
+
+        def arrived(remote: Any) -> None:
+            try:
+                outcome.set_result(Evidence.model_validate_json(remote.result()))
+            except UserError as error:
+                outcome.set_exception(error)
+            except BaseException as error:
+                outcome.set_result(Evidence(error=f"the cluster lost this task: {error!r}"))
+
+        work = job and job.model_dump_json(), limits.model_dump_json()
+        arguments = self._session, self.confinement, self._files, *work
+        if self._client.status != "running":
+            raise UserError("the Dask scheduler is gone; the same command will carry on")
+        self._client.submit(_run, *arguments, pure=False).add_done_callback(arrived)
+        return outcome
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            self._client.run(_end, self._session.name, on_error="ignore")
+        self._client.close()
+        scratch.remove(self.data_folder)
+
+
+# The rest runs on Dask's workers, each of which keeps a warm Machine for a session.
+_machines: dict[str, Machine] = {}
+_ended: set[str] = set()
+_lock = threading.Lock()
+
+
+def _confinement(session: ClusterRun) -> Confinement:
+    from autograder.grade.sandbox.choice import choose_confinement
+
+    if observer_version() != session.version:
+        raise UserError("a Dask worker has other versions of Python, torch or the kit than we do")
+    return choose_confinement(session.settings.sandbox)
+
+
+def _run(
+    session: ClusterRun,
+    promised: Confinement,
+    files: dict[str, bytes],
+    work: str | None,
+    limits: str,
+) -> str:
+    from distributed import get_worker
+
+    with _lock:
+        if session.name in _ended:
+            raise UserError("the run was stopped")
+        if _confinement(session) != promised:
+            raise UserError("the cluster's workers do not all offer the same confinement")
+        if session.name not in _machines:
+            machine = Machine(session.settings, jobs=get_worker().state.nthreads)
+            _machines[session.name] = machine
+            for name, content in files.items():
+                (machine.data_folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (machine.data_folder / name).write_bytes(content)
+        machine = _machines[session.name]
+        job = Job.model_validate_json(work) if work else None
+        if job and job.data:
+            data = job.data.model_copy(update={"folder": str(machine.data_folder)})
+            job = job.model_copy(update={"data": data})
+        future = machine.start().submit(job, Limits.model_validate_json(limits))
+    return future.result().model_dump_json()
+
+
+def _end(name: str) -> None:
+    with _lock:
+        _ended.add(name)
+        if machine := _machines.pop(name, None):
+            machine.close()

@@ -1,0 +1,48 @@
+"""Short names for all that a stored result depends on, so that a change is noticed."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import importlib.metadata
+import os
+import site
+import sys
+from pathlib import Path
+
+from assignment.run.launching import PACKAGES
+
+LIBRARIES = ("torch", "torchvision", "numpy")
+NOT_CODE = {"__pycache__", "labs"}
+
+
+def digest(*parts: str | bytes) -> str:
+    whole = hashlib.sha256()
+    for part in parts:
+        content = part if isinstance(part, bytes) else part.encode(errors="backslashreplace")
+        whole.update(b"%d:%b" % (len(content), content))
+    return whole.hexdigest()
+
+
+@functools.cache
+def observer_version() -> str:
+    """All that Evidence depends on besides its Job: the code and libraries in the child."""
+    libraries = [importlib.metadata.version(name) for name in LIBRARIES]
+    code = _sources("assignment"), _sources("autograder/grade/sandbox")
+    return digest(str(sys.version_info[:2]), *libraries, *code)
+
+
+@functools.cache
+def grader_version() -> str:
+    """All that results and pages depend on. Installing a package may mend a failed import."""
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    installed = sorted(path.name for folder in folders for path in Path(folder).glob("*.dist-info"))
+    return digest(observer_version(), _sources("autograder"), *installed)
+
+
+def _sources(package: str) -> str:
+    contents = []
+    for folder, inner, files in os.walk(PACKAGES / package):
+        inner[:] = sorted(set(inner) - NOT_CODE)
+        contents += [Path(folder, name).read_bytes() for name in sorted(files)]
+    return digest(*contents)

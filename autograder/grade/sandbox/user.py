@@ -1,0 +1,130 @@
+"""Where there is no Landlock and we are root: run each child as a user that owns nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from assignment.errors import UserError
+from assignment.run.launching import PACKAGES, Setup
+from assignment.run.worker import die_with_parent
+from autograder.grade.sandbox import kernel
+from autograder.grade.sandbox.barring import barred
+from autograder.grade.sandbox.choice import OR_TRUST
+from autograder.grade.sandbox.paths import Access
+
+# From the range that systemd keeps for users without an account.
+GROUP, FIRST_USER, USERS = 61184, 61184, 4336
+SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock")
+COPIES_IN_A_CHECKOUT = ("tests", "docs", "build", "dist")
+
+
+@contextlib.contextmanager
+def unprivileged(setup: Setup, access: Access) -> Iterator[Callable[[Path], None]]:
+    """Show children only what they may read or, if we may not mount, bar them from the rest."""
+    root = Path(setup.root)
+    if _may_mount():
+        view = Path(tempfile.mkdtemp(dir=root))
+
+        def enter(scratch: Path) -> None:
+            _enter_view(view, access, scratch)
+            _become_nobody(scratch, [])
+
+        yield enter
+        return
+    secrets = _secrets(access, root)
+    shared = {Path(folder) for folder in (*SHARED_FOLDERS, root.parent)}
+    root.chmod(0o711)
+    with contextlib.ExitStack() as stack:
+        for path in secrets:
+            stack.enter_context(barred(path, GROUP, may_pass=False))
+        for path in filter(Path.is_dir, shared):
+            stack.enter_context(barred(path, GROUP, may_pass=True))
+        yield lambda scratch: _become_nobody(scratch, secrets)
+
+
+def _may_mount() -> bool:
+    pid = os.fork()
+    if pid == 0:
+        try:
+            kernel.own_mounts()
+            kernel.mount_new("proc", Path("/proc"), "hidepid=2")
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def _enter_view(view: Path, access: Access, scratch: Path) -> None:
+    def inside(path: Path) -> Path:
+        return view / path.relative_to("/")
+
+    def show(path: Path) -> None:
+        target = inside(path)
+        (target if path.is_dir() else target.parent).mkdir(parents=True, exist_ok=True)
+        if not target.exists():
+            target.touch()
+        kernel.bind(path, target)
+
+    os.umask(0o022)
+    kernel.own_mounts()
+    kernel.mount_new("tmpfs", view, "mode=755")
+    for tree in (*access.readable, *access.devices):
+        if not tree.is_relative_to("/proc"):
+            show(tree)
+            for path in filter(lambda path: inside(path).exists(), access.private_within(tree)):
+                if path.is_dir():
+                    kernel.mount_new("tmpfs", inside(path), "mode=111")
+                else:
+                    kernel.bind(Path(os.devnull), inside(path))
+    for link, target in access.links:
+        place = inside(link.parent.resolve() / link.name)
+        if not os.path.lexists(place):
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.symlink_to(target)
+    show(scratch)
+    (view / "proc").mkdir()
+    kernel.mount_new("proc", view / "proc", "hidepid=2")
+    os.chroot(view)
+    os.chdir(scratch)
+
+
+def _secrets(access: Access, root: Path) -> list[Path]:
+    """The private paths and their copies, without the libraries that may lie inside them."""
+
+    def around_libraries(path: Path) -> Iterator[Path]:
+        needed = [kept for kept in (*access.readable, root) if kept.is_relative_to(path)]
+        if not needed:
+            yield path
+        elif path not in needed:
+            for entry in path.iterdir():
+                if not entry.is_symlink():
+                    yield from around_libraries(entry)
+
+    copies = [parent / ".git" for path in access.private for parent in path.parents]
+    if (PACKAGES / "pyproject.toml").exists():
+        copies += [PACKAGES / name for name in COPIES_IN_A_CHECKOUT]
+    found = dict.fromkeys([*access.private, *filter(Path.exists, copies)])
+    return [part for path in found for part in around_libraries(path)]
+
+
+def _become_nobody(scratch: Path, secrets: list[Path]) -> None:
+    user = FIRST_USER + os.getpid() % USERS
+    os.chown(scratch, user, GROUP)
+    scratch.chmod(0o700)
+    scratch.parent.chmod(0o711)
+    os.setgroups([])
+    os.setresgid(GROUP, GROUP, GROUP)
+    os.setresuid(user, user, user)
+    # A change of user clears both of these.
+    kernel.call("prctl", kernel.PR_SET_DUMPABLE, 1, 0, 0, 0)
+    die_with_parent()
+    for path in secrets:
+        if os.access(path, os.R_OK) or (path.is_dir() and os.access(path, os.X_OK)):
+            raise UserError(
+                f"without Landlock, student code could read {path}. "
+                f"Close it to other users (chmod o-rwx), {OR_TRUST}"
+            )

@@ -1,0 +1,78 @@
+"""The grader's warm worker: the students' own, but it confines each child."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+from assignment.errors import UserError
+from assignment.run import worker
+from assignment.run.launching import Setup
+from autograder.grade.sandbox import kernel
+from autograder.grade.sandbox.choice import OR_TRUST
+from autograder.grade.sandbox.paths import Access, access_for
+
+
+def main() -> NoReturn:
+    worker.main(sandbox)
+
+
+@contextlib.contextmanager
+def sandbox(setup: Setup) -> Iterator[worker.Confine]:
+    with _refusing():
+        from autograder.grade.sandbox.syscalls import syscall_filter
+
+        filter_syscalls = syscall_filter(gpu=setup.device != "cpu")
+        access = access_for(setup)
+        limiting_files = _limiting_files(setup, access)
+
+    with limiting_files as limit_files:
+
+        @contextlib.contextmanager
+        def confine(scratch: Path) -> Iterator[None]:
+            # Threads inherit these two, so they come before the GPU driver starts its own.
+            with _refusing():
+                limit_files(scratch)
+                kernel.drop_privileges()
+            _require_readable(*access.needed, scratch)
+            yield
+            with _refusing():
+                filter_syscalls()
+
+        yield confine
+
+
+def _limiting_files(
+    setup: Setup, access: Access
+) -> contextlib.AbstractContextManager[Callable[[Path], None]]:
+    if setup.sandbox["confinement"] == "landlock":
+        from autograder.grade.sandbox.landlocked import landlocked
+
+        return contextlib.nullcontext(landlocked(access, gpu=setup.device != "cpu"))
+    from autograder.grade.sandbox.user import unprivileged
+
+    return unprivileged(setup, access)
+
+
+def _require_readable(*paths: Path) -> None:
+    """Otherwise an honest import would fail, and cost the student marks."""
+    for path in paths:
+        if not os.access(path, os.R_OK | os.X_OK):
+            raise UserError(
+                f"student code runs without root's privileges, and so cannot read {path}. "
+                f"Put it where every user can, {OR_TRUST}"
+            )
+
+
+@contextlib.contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        raise UserError(
+            f"student code cannot be confined here ({error}). Install libseccomp and use a "
+            f"kernel with seccomp, {OR_TRUST}"
+        ) from error

@@ -1,0 +1,113 @@
+"""What `grade` says at the end."""
+
+from __future__ import annotations
+
+import shlex
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from assignment.text import listed, printable, shortened
+from autograder.grade.out_folder import Receipt
+from autograder.grade.regrading import Agenda
+from autograder.spec.results import DROPPED, ClassRecord, Confinement
+from autograder.spec.rubric import Rubric
+
+LISTED = 20
+LINE_LENGTH = 300
+
+
+@dataclass(frozen=True)
+class GradeSummary:
+    run: ClassRecord
+    out: Path
+    receipts: dict[str, Receipt]
+    before: dict[str, Receipt]  # as the run found them
+    agenda: Agenda
+    faults: dict[str, str]  # why a student has no result
+    rubric: Rubric
+    confinement: Confinement
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The students whose results this run wrote."""
+        return tuple(work.student for work in self.agenda.due if work.student in self.receipts)
+
+    @property
+    def errors(self) -> tuple[str, ...]:
+        """The students whose result is not whole, through no fault of theirs."""
+        failed = [
+            student
+            for student, receipt in self.receipts.items()
+            if any(flag.kind == "error" for flag in receipt.flags)
+        ]
+        return (*failed, *self.faults, *self.run.outdated)
+
+    def text(self) -> str:
+        return "\n".join(printable(line.replace("\n", " ")) for line in self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        count, unchanged = len(self.receipts), len(self.receipts) - len(self.changed)
+        students = f"{count} student{'s' * (count != 1)}"
+        yield f"{self.run.lab}: {students}, {len(self.changed)} graded now, {unchanged} unchanged."
+        if scores := [kept.score for kept in self.receipts.values() if kept.score is not None]:
+            yield (
+                f"Scores out of {self.rubric.max_score:g}: mean {statistics.fmean(scores):.1f}, "
+                f"median {statistics.median(scores):g}, from {min(scores):g} to {max(scores):g}."
+            )
+        if questions := [name for name, most in self.rubric.question_points.items() if most]:
+            marks = self.out / "marks.csv"
+            yield f"These scores lack the marks for {', '.join(questions)}. Give those in {marks}."
+        yield from self._class_changes()
+        if self.confinement == "none":
+            yield "Student code ran without confinement."
+        yield from _section("Files that match no student", list(self.run.unmatched))
+        yield from _section("Nothing to grade", self._flagged("missing"))
+        looks = self._flagged("limit", "ambiguous", "unreadable")
+        more = [f"and {len(looks) - LISTED} more"] if len(looks) > LISTED else []
+        yield from _section("Needs a look", looks[:LISTED] + more)
+        faults = [f"{student}: {why}" for student, why in self.faults.items()]
+        yield from _section("Grader errors", self._flagged("error")[:LISTED] + faults)
+        yield f"Results: {self.out / 'index.html'} and {self.out / 'grades.csv'}"
+        yield f"Next: autograder export {shlex.quote(str(self.out))} --to csv   (or canvas, moodle)"
+
+    def _class_changes(self) -> Iterator[str]:
+        if kept := self.agenda.kept:
+            names = listed(kept, LISTED)
+            yield f"Kept from earlier downloads (--drop-others takes them out): {names}"
+        if dropped := self.agenda.dropped:
+            yield f"Moved out of the class, to {self.out / DROPPED}: {listed(dropped, LISTED)}"
+        if outdated := self.run.outdated:
+            yield (
+                "Graded by an earlier lab or rubric, so left out of exports until you grade their "
+                f"download again: {listed(outdated, LISTED)}"
+            )
+        yield from _section("Other work than before, with a lower score", list(self._setbacks()))
+
+    def _setbacks(self) -> Iterator[str]:
+        for student in self.changed:
+            old, new = self.before.get(student), self.receipts[student]
+            is_other_work = old and old.work and new.work and old.work.digest != new.work.digest
+            if (
+                is_other_work
+                and old
+                and old.score
+                and new.score is not None
+                and new.score < old.score
+            ):
+                yield f"{student}: {new.score:g}, where it was {old.score:g}"
+
+    def _flagged(self, *kinds: str) -> list[str]:
+        return [
+            f"{student}: {flag.message}"
+            for student, kept in self.receipts.items()
+            for flag in kept.flags
+            if flag.kind in kinds
+        ]
+
+
+def _section(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield f"{title}:"
+        yield from (f"  {shortened(line, LINE_LENGTH)}" for line in lines)

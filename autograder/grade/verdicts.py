@@ -1,0 +1,41 @@
+"""Judge without ever ending the batch, and say which submissions the TA should look at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job
+from assignment.kinds.judge import judge
+from assignment.load.answers import Answers
+from assignment.spec.result import TaskResult
+from autograder.spec.results import Flag
+
+
+def verdict(job: Job, evidence: Evidence, reference: Evidence | None) -> TaskResult:
+    try:
+        return judge(job, evidence, reference)
+    except Exception as error:
+        return judge(job, Evidence(error=f"a check failed to run: {error!r}"), reference)
+
+
+def reading_flags(answers: Answers) -> tuple[Flag, ...]:
+    flags = [Flag(kind="unreadable", message=message) for message in answers.unreadable]
+    if answers.ambiguous:
+        choices = [note for note in answers.notes if note not in answers.unreadable]
+        flags.append(Flag(kind="ambiguous", message=" ".join(choices)))
+    problems = [program.problem for program in answers.programs.values()]
+    if all(problem and problem.kind != "syntax" for problem in problems) and problems[0]:
+        flags.append(Flag(kind="missing", message=f"{problems[0].message}."))
+    return tuple(flags)
+
+
+def running_flags(tasks: dict[str, TaskResult], seen: dict[str, Evidence]) -> Iterator[Flag]:
+    for name, task in tasks.items():
+        if stop := seen[name].stop:
+            yield Flag(kind="limit", message=f"{name}: {stop.message}.")
+        if task.score is None:
+            faulty = [check for check in task.checks.values() if check.status == "error"]
+            found = [finding.found for check in faulty for finding in check.findings]
+            reason = seen[name].error or next(iter(found), "the grader failed")
+            yield Flag(kind="error", message=f"{name}: {reason}")

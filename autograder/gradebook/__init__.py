@@ -1,0 +1,1 @@
+"""From raw scores to the files that an LMS takes: course policy, marks and export."""

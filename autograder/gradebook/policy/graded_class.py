@@ -1,0 +1,46 @@
+"""The class in a results folder, as course policy needs to see it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from assignment.errors import UserError
+from autograder.gradebook.policy.marks import Item, items_of
+from autograder.spec.results import DROPPED, STUDENTS, StudentResult, read_result, read_run
+
+
+class GradedClass:
+    """Holds each result without its tasks, so that a large class needs little memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.run = folder, read_run(folder)
+        self.results: list[StudentResult] = []
+        self.damaged: list[str] = []
+        for student in self.run.students:
+            try:
+                self.results.append(read_result(folder, student).model_copy(update={"tasks": {}}))
+            except UserError:
+                self.damaged.append(student)
+        self.outdated = set(self.run.outdated)
+        current = (result for result in self.results if result.student not in self.outdated)
+        sample = next(current, next(iter(self.results), None))
+        self.max_score = sample.max_score if sample else 0
+        self.items = self.items_of(sample) if sample else {}
+
+    def items_of(self, result: StudentResult) -> dict[str, Item]:
+        return items_of(read_result(self.folder, result.student))
+
+    def outsiders(self) -> dict[Path, str]:
+        """The folders of students who are not in the class, each with what tells whose it is."""
+        graded = {result.student for result in self.results}
+        found = {}
+        for path in [*self.folder.glob(f"{STUDENTS}/[!.]*"), *self.folder.glob(f"{DROPPED}/[!.]*")]:
+            if path.name not in graded:
+                found[path] = path.name
+                with suppress(OSError, ValueError):
+                    origin = StudentResult.model_validate_json(
+                        (path / "result.json").read_bytes()
+                    ).origin
+                    found[path] += f" {origin.name or ''} {origin.email or ''}"
+        return found

@@ -1,0 +1,1 @@
+"""A lab's hidden side, and the records that `grade` stores."""

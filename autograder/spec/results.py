@@ -1,0 +1,83 @@
+"""What `grade` leaves in its output folder."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from assignment.errors import UserError
+from assignment.spec.records import Record
+from assignment.spec.result import Result
+
+Layout = Literal[
+    "canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", "folders", "files"
+]
+Confinement = Literal["landlock", "user", "none"]
+
+
+class Origin(Record):
+    """What the download says about a submission."""
+
+    layout: Layout = "folders"
+    name: str | None = None
+    email: str | None = None
+    submitted_at: datetime | None = None  # naive where the LMS gives no zone
+    late: bool = False  # Canvas marks lateness and gives no time
+    group: str | None = None
+    entries: tuple[str, ...] = ()  # the download's own names for this work, which feedback reuses
+
+
+class Flag(Record):
+    """A reason for the TA to look at a submission."""
+
+    kind: Literal["limit", "ambiguous", "missing", "unreadable", "error"]
+    message: str
+
+
+class StudentResult(Result):
+    """`students/<id>/result.json`. Scores are raw: course policy is applied on export."""
+
+    student: str
+    score: int | float | None = None  # None while a check has the status `error`
+    max_score: int | float
+    questions: dict[str, float] = {}  # what each is worth; in `max_score`, and not in `score`
+    origin: Origin = Origin()
+    flags: tuple[Flag, ...] = ()
+    confinement: Confinement = "none"
+
+
+class ClassRecord(Record):
+    """`run.json`: the class as the latest `grade` found it."""
+
+    format: Literal[1] = 1
+    lab: str
+    title: str
+    students: tuple[str, ...]
+    unmatched: tuple[str, ...] = ()  # files that belong to no student, each with the reason
+    outdated: tuple[str, ...] = ()  # students whose result is from another rubric or lab
+
+
+STUDENTS = "students"
+DROPPED = "dropped"  # holds the folders of students who were taken out of the class
+
+
+def student_folder(out: Path, student: str) -> Path:
+    return out / STUDENTS / student
+
+
+def read_run(out: Path) -> ClassRecord:
+    try:
+        return ClassRecord.model_validate_json((out / "run.json").read_bytes())
+    except (OSError, ValidationError) as error:
+        raise UserError(f"{out} holds no grading run; run `autograder grade` first") from error
+
+
+def read_result(out: Path, student: str) -> StudentResult:
+    path = student_folder(out, student) / "result.json"
+    try:
+        return StudentResult.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise UserError(f"{path} is missing or damaged; run `autograder grade` again") from error

@@ -1,0 +1,89 @@
+"""The hidden side of a lab: points, what else is tried, and limits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from assignment.kinds.job import Plan
+from assignment.kinds.lab import WRITTEN, Lab
+from assignment.run.limits import Limits
+from assignment.spec.records import Record
+from autograder.spec.scoring import Number, total
+
+Points = Annotated[float, Field(ge=0, le=10**6, strict=True)]
+Passage = Annotated[str, Field(pattern=r"\S")]
+
+
+class Rubric(Record):
+    format: Literal[1] = 1
+    points: dict[str, dict[str, Points]] = Field(description="By task, then by check")
+    bonus: tuple[str, ...] = Field((), description="Tasks that add to the score, not the maximum")
+    questions: dict[str, Points] = Field({}, description="For each of the lab's written questions")
+    manual_points: Points | None = Field(None, description="For one question, named `written`")
+    hidden: Plan = Plan()
+    limits: Limits = Limits()
+    task_limits: dict[str, Limits] = Field({}, description="By task; overrides only what it sets")
+    visibility: Literal["visible", "after_due_date", "after_published", "hidden"] = Field(
+        "visible", description="When Gradescope shows students their results"
+    )
+    allowed_passages: tuple[Passage, ...] = Field((), description="Text that is no leak")
+
+    @property
+    def question_points(self) -> dict[str, float]:
+        written = {} if self.manual_points is None else {WRITTEN: self.manual_points}
+        return self.questions | written
+
+    @property
+    def automatic_points(self) -> Number:
+        counted = (checks for task, checks in self.points.items() if task not in self.bonus)
+        return total(points for checks in counted for points in checks.values())
+
+    @property
+    def max_score(self) -> Number:
+        return total([self.automatic_points, *self.question_points.values()])
+
+    def limits_for(self, task: str) -> Limits:
+        own = self.task_limits.get(task, Limits())
+        return self.limits.model_copy(update=own.model_dump(exclude_unset=True))
+
+    def mismatches(self, lab: Lab) -> list[str]:
+        """Where this rubric and the lab disagree, each with the key at fault."""
+        tasks = ", ".join(lab.tasks)
+        named = {"points": self.points, "bonus": self.bonus, "task_limits": self.task_limits}
+        found = [
+            f"{key}: the lab has no task {name!r}; its tasks are {tasks}"
+            for key, names in named.items()
+            for name in names
+            if name not in lab.tasks
+        ]
+        for name, task in lab.tasks.items():
+            given = self.points.get(name, {})
+            found += [
+                f"points.{name}: there is no check {check!r}; allowed: {', '.join(task.checks)}"
+                for check in given
+                if check not in task.checks
+            ]
+            if missing := [check for check in task.checks if check not in given]:
+                found.append(f"points.{name}: give points, 0 if need be, to {', '.join(missing)}")
+        taken = {name for task in lab.tasks.values() for name in getattr(task, "arguments", ())}
+        allowed = ", ".join(sorted(taken)) or "none"
+        found += [
+            f"hidden.arguments: no task takes {name!r}; allowed: {allowed}"
+            for name in self.hidden.arguments
+            if name not in taken
+        ]
+        if not self.automatic_points:
+            found.append("points: the tasks that are no bonus must be worth more than 0")
+        return [*found, *self._question_mismatches(lab), *self.hidden.mismatches(lab)]
+
+    def _question_mismatches(self, lab: Lab) -> Iterator[str]:
+        for name in self.questions:
+            if name not in lab.questions:
+                yield f"questions: lab.yaml has no question {name!r}; name it there first"
+        if missing := [name for name in lab.questions if name not in self.question_points]:
+            yield f"questions: give points, 0 if need be, to {', '.join(missing)}"
+        if WRITTEN in self.questions and self.manual_points is not None:
+            yield f"manual_points: `questions` gives {WRITTEN} its points too; keep one"

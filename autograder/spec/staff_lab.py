@@ -1,0 +1,48 @@
+"""A lab with its hidden side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from assignment.errors import UserError
+from assignment.kinds.lab import BUILT_IN, Lab, lab_folder, read_lab
+from assignment.spec.yaml_files import read_yaml
+from autograder.spec.rubric import Rubric
+
+RUBRICS = Path(__file__).resolve().parents[1] / "labs"
+SOLUTIONS = RUBRICS.parents[1] / "solutions"
+
+
+@dataclass(frozen=True)
+class StaffLab:
+    lab: Lab
+    folder: Path  # holds lab.yaml and the handout
+    rubric: Rubric
+    rubric_path: Path
+    solution: Path
+
+    @property
+    def private(self) -> tuple[Path, ...]:
+        """What student code must never read."""
+        return self.rubric_path.parent, self.rubric_path, self.solution.parent, self.solution
+
+    @property
+    def grading_rules(self) -> tuple[str, ...]:
+        """All that the students of one class must share for their scores to be comparable."""
+        tasks = (task.model_dump_json(exclude={"title"}) for task in self.lab.tasks.values())
+        keys = {"points", "bonus", "questions", "manual_points", "hidden"}
+        return *tasks, self.rubric.model_dump_json(include=keys)
+
+
+def read_staff_lab(name_or_path: str | Path) -> StaffLab:
+    folder = lab_folder(name_or_path)
+    lab = read_lab(folder)
+    rubric_path, solution = folder / "rubric.yaml", folder / "solution" / "models.py"
+    if folder.resolve().parent == BUILT_IN.resolve() and not rubric_path.exists():
+        rubric_path = RUBRICS / folder.name / "rubric.yaml"
+        solution = SOLUTIONS / folder.name / "models.py"
+    rubric = read_yaml(rubric_path, Rubric)
+    if mismatches := rubric.mismatches(lab):
+        raise UserError("\n".join(f"{rubric_path}: {mismatch}" for mismatch in mismatches))
+    return StaffLab(lab, folder, rubric, rubric_path, solution)

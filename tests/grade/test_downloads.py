@@ -1,0 +1,157 @@
+"""Several downloads into one folder, through the real commands. All people are invented."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from autograder.grade import grader
+from autograder.grade.grade_class import grade_class
+from autograder.review import feedback
+from tests.grade.classes import SOFTMAX, answer, grade, results_in, write_class, write_lab
+from tests.gradebook.export.commands import export
+from tests.intake import layouts
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can confine")
+
+ROSTER = "student\nana\nbo\ncy\ndi\n"
+DOUBLED = {name: {"shape": 4, "logits": 2, "overfit": 4} for name in ("First", "Second")}
+
+
+@pytest.fixture(scope="module")
+def first_download(tmp_path_factory):
+    place = tmp_path_factory.mktemp("downloads")
+    write_lab(place / "lab")
+    write_class(place / "class", {"ana": answer(), "bo": answer(tail=SOFTMAX)})
+    write_class(place / "late", {"cy": answer()})
+    assert grade(place).returncode == 0
+    return place
+
+
+@pytest.fixture
+def place(first_download, tmp_path):
+    return shutil.copytree(first_download, tmp_path / "copy")
+
+
+def test_a_latecomer_joins_the_class_and_is_regraded_with_it(place):
+    done = grade(place, work="late")
+    assert done.returncode == 0 and "takes them out): ana, bo" in done.stdout
+    exported = export(place / "out", roster=ROSTER)
+    assert (exported.status, exported.scores()) == (
+        0,
+        {"ana": "10", "bo": "9", "cy": "10", "di": "0"},
+    )
+
+    write_lab(place / "lab", points=DOUBLED)
+    assert grade(place).returncode == 0
+    assert export(place / "out").scores() == {"ana": "20", "bo": "18", "cy": "20", "di": "0"}
+
+    shutil.rmtree(place / "late")
+    write_lab(place / "lab")
+    done = grade(place)
+    assert done.returncode == 1 and "grade their download again: cy" in done.stdout
+    exported = export(place / "out")
+    assert (exported.status, exported.scores()) == (
+        1,
+        {"ana": "10", "bo": "9", "cy": "", "di": "0"},
+    )
+
+
+def test_the_class_outlives_its_cache_and_an_unfinished_run(place):
+    shutil.rmtree(place / "out/.cache")
+    (place / "out/.cache").mkdir()
+    (place / "out/run.json").unlink()
+    assert grade(place, work="late").returncode == 0
+    assert export(place / "out").scores() == {"ana": "10", "bo": "9", "cy": "10"}
+
+
+def test_dropping_takes_an_option_and_gives_no_zero(place):
+    shutil.rmtree(place / "class/bo")
+    done = grade(place, "--drop-others")
+    assert done.returncode == 0 and "dropped: bo" in done.stdout
+    assert (place / "out/dropped/bo/result.json").exists()
+    assert export(place / "out").scores() == {"ana": "10"}
+    exported = export(place / "out", roster="student\nana\nbo\n")
+    assert (exported.status, exported.scores()) == (1, {"ana": "10", "bo": ""})
+
+
+def test_work_on_disk_is_never_exported_as_nothing_handed_in(place):
+    run = json.loads((place / "out/run.json").read_bytes())
+    strays = ["Lab 1 by Di Oakes.py is not in a student's folder"]
+    (place / "out/run.json").write_text(
+        json.dumps(run | {"students": ["ana"], "unmatched": strays})
+    )
+    done = export(place / "out", roster="student,name\nana,\nbo,\ncy,\n4,Di Oakes\n")
+    assert (done.status, done.scores()) == (1, {"ana": "10", "bo": "", "cy": "0", "4": ""})
+
+
+def test_blackboard_in_dutch_and_a_later_attempt_from_another_download(place):
+    def download(name, people):
+        entries = layouts.blackboard(people).items()
+        dutch = {"_attempt_": "_poging_", "Name:": "Naam:", "Filename:": "Bestandsnaam:"}
+        for english, word in dutch.items():
+            entries = [[text.replace(english, word) for text in entry] for entry in entries]
+        return layouts.write(place / name, dict(entries))
+
+    mara, zoe = (it.handing_in({"a.py": answer(tail=SOFTMAX)}) for it in layouts.PEOPLE[:2])
+    again = mara.handing_in({"a.py": answer()}, at=mara.at.replace(day=3))
+    for work in (download("a.zip", [mara, zoe]), download("b.zip", [again]), place / "a.zip"):
+        assert grade(place, work=work, out="dutch").returncode == 0
+    found = {row["name"]: row["score"] for row in export(place / "dutch").rows()}
+    assert found == {mara.name: "10", zoe.name: "9"}
+
+
+def test_moodle_names_stay_whole_and_a_latecomer_keeps_the_feedback_upload(place):
+    names = {"103": "Min-jun Kim", "104": "Min-seo Lee", "105": "Grupa Ivanova"}
+    entries = {f"{name}_{n}_assignsubmission_file/a.py": answer() for n, name in names.items()}
+    grade(place, work=layouts.write(place / "moodle", entries), out="all")
+    assert {n: it["origin"]["name"] for n, it in results_in(place / "all").items()} == names
+
+    grade(place, work="late", out="all")
+    lines = [f"Participant {n},{name},,,10" for n, name in names.items()]
+    worksheet = [
+        "Identifier,Full name,Username,Grade,Maximum Grade",
+        *lines,
+        "Participant 9,Cy,cy,,10",
+    ]
+    done = export(place / "all", "moodle", gradebook="\n".join(worksheet))
+    assert [row["Grade"] for row in done.rows("moodle-grades.csv")] == ["10.00"] * 4
+    assert len(done.feedback("moodle-feedback.zip")) == 3
+    assert list(done.feedback()) == ["cy/feedback.html"]
+
+
+def test_other_work_with_a_lower_score_is_pointed_out(place):
+    done = grade(place, work=write_class(place / "empty", {"ana": "", "bo": ""}))
+    assert "lower score:\n  ana: 0, where it was 10" in done.stdout
+
+
+@pytest.mark.parametrize(("file", "score"), [("feedback.html", "9"), ("result.json", None)])
+def test_a_file_that_cannot_be_written_costs_no_other_student(place, file, score):
+    (place / "out/students/bo" / file).unlink()
+    (place / "out/students/bo" / file).mkdir()
+    done = grade(place)
+    assert done.returncode == 1 and "Grader errors:\n  bo: " in done.stdout
+    scores = export(place / "out").scores()
+    assert (scores["ana"], scores.get("bo")) == ("10", score)
+
+
+@pytest.mark.parametrize(("module", "step"), [(feedback, "tasks_html"), (grader.Grader, "_key")])
+def test_a_fault_at_any_stage_names_one_student(place, monkeypatch, module, step):
+    working = getattr(module, step)
+
+    def faulty(*arguments):
+        return 1 / 0 if "softmax(dim" in repr(arguments) else working(*arguments)
+
+    monkeypatch.setattr(module, step, faulty)
+    shutil.rmtree(place / "out/students")
+    summary = grade_class(place / "class", place / "lab", place / "out")
+    assert summary.errors == ("bo",) and "ZeroDivisionError" in summary.text()
+    assert results_in(place / "out")["ana"]["score"] == 10
+
+
+def test_a_damaged_result_costs_no_other_student_the_export(place):
+    (place / "out/students/bo/result.json").write_text("{")
+    done = export(place / "out", roster="student\nana\nbo\n")
+    assert (done.status, done.scores()) == (1, {"ana": "10", "bo": ""})
+    assert "damaged; grade again: bo" in done.said

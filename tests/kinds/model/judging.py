@@ -1,0 +1,45 @@
+"""Judge a piece of source in this process, which is quick enough for hundreds of answers."""
+
+import tempfile
+from pathlib import Path
+
+import yaml
+
+from assignment.kinds.evidence import Evidence
+from assignment.kinds.job import Job, Plan
+from assignment.kinds.judge import judge
+from assignment.kinds.observe import observe
+from assignment.load.answers import find_answers
+
+CASES = Path(__file__).parents[2] / "cases" / "mnist"
+
+
+def observed(source, name, task, plan=None, device="cpu"):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "models.py").write_text(source, encoding="utf-8")
+        program = find_answers(Path(folder), [name]).programs[name]
+    job = Job(task=task, program=program, plan=plan or Plan(), device=device)
+    evidence = Evidence()
+    for section in () if program.problem else observe(job, lambda: None):
+        evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
+    return job, evidence
+
+
+def judged(source, name, task, plan=None, device="cpu"):
+    return judge(*observed(source, name, task, plan, device))
+
+
+def not_passed(result):
+    return {name for name, check in result.checks.items() if check.status != "passed"}
+
+
+def findings(result):
+    return [finding for check in result.checks.values() for finding in check.findings]
+
+
+def labelled_cases():
+    return {
+        f"{path.stem}-{case['id']}": case
+        for path in sorted(CASES.glob("*.yaml"))
+        for case in yaml.safe_load(path.read_bytes())
+    }

@@ -1,0 +1,170 @@
+"""Plain PyTorch is the oracle."""
+
+import copy
+import itertools
+import random
+
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from assignment.learn.data.samples import Samples
+from assignment.learn.data.synthetic import drawn_samples
+from assignment.learn.layout import channels_last_if_safe
+from assignment.learn.loop import batch_sizes, fit, predict, shuffled_batches
+from assignment.learn.optimizers import OPTIMIZERS
+from assignment.spec.training import Recipe
+
+THEIRS = {"adam": torch.optim.Adam, "sgd": torch.optim.SGD}
+IMAGES, LABELS = drawn_samples((3, 10, 10), 4, 41, seed=0)
+SAMPLES = Samples(IMAGES.double(), LABELS, dtype=torch.float64)
+
+
+class Cnn(nn.Module):
+    def __init__(self, collapse):
+        super().__init__()
+        self.features = nn.Sequential(
+            nn.Conv2d(3, 4, 3, bias=False), nn.BatchNorm2d(4), nn.Tanh(), nn.MaxPool2d(2)
+        )
+        self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(64, 4))
+        self.collapse = collapse
+
+    def forward(self, x):
+        return self.head(self.collapse(self.features(x.mul_(2))))
+
+
+def written_through_a_view(x):
+    x = x.clone()
+    x.view(len(x), -1)[:, :20] = 0
+    return x.flatten(1)
+
+
+def dense(*last):
+    layers = nn.Linear(300, 8, bias=False), nn.BatchNorm1d(8), nn.ReLU(), nn.Linear(8, 4)
+    return nn.Sequential(nn.Flatten(), *layers, *last)
+
+
+MODELS = {
+    "dense": dense,
+    "log-probabilities": lambda: dense(nn.LogSoftmax(1)),
+    "flatten": lambda: Cnn(lambda x: x.flatten(1)),
+    "view": lambda: Cnn(lambda x: x.view(len(x), -1)),
+    "written through a view": lambda: Cnn(written_through_a_view),
+    "reads memory": lambda: Cnn(lambda x: x.as_strided((len(x), 64), (64, 1))),
+}
+RECIPES = [
+    Recipe(epochs=3, batch_size=8, weight_decay=0.01),
+    Recipe(epochs=3, batch_size=16, optimizer="sgd", lr=0.1, weight_decay=0.01, schedule="cosine"),
+]
+
+
+def plain_loop(model, recipe, loss_of):
+    epochs = itertools.islice(shuffled_batches(SAMPLES, recipe.batch_size, seed=5), recipe.epochs)
+    batches = [rows for epoch in epochs for rows in epoch]
+    optimizer = THEIRS[recipe.optimizer](
+        model.parameters(), lr=recipe.lr, weight_decay=recipe.weight_decay
+    )
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, len(batches))
+    for rows in batches:
+        loss = loss_of(model(IMAGES[rows].double()), LABELS[rows])
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        if recipe.schedule == "cosine":
+            schedule.step()
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=["adam", "sgd"])
+@pytest.mark.parametrize("name", MODELS)
+def test_our_loop_gives_the_weights_of_a_plain_loop(name, recipe):
+    torch.manual_seed(0)
+    ours = MODELS[name]().double()
+    theirs = copy.deepcopy(ours)
+    torch.manual_seed(1)
+    with channels_last_if_safe(ours, SAMPLES.inputs()) as fast:
+        fit(fast, SAMPLES, recipe, seed=5, on_step=lambda _: predict(fast, SAMPLES))
+    torch.manual_seed(1)
+    plain_loop(theirs, recipe, F.nll_loss if name == "log-probabilities" else F.cross_entropy)
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), check_stride=True)
+    assert torch.equal(SAMPLES.pixels, IMAGES.double())
+
+
+@pytest.mark.parametrize(
+    ("name", "quick"),
+    [("flatten", True), ("view", True), ("written through a view", False), ("reads memory", False)],
+)
+def test_channels_last_is_used_where_it_changes_nothing(name, quick):
+    model = MODELS[name]()
+    with channels_last_if_safe(model, IMAGES):
+        assert model.features[0].weight.is_contiguous(memory_format=torch.channels_last) == quick
+
+
+def test_a_view_that_is_wrong_in_any_layout_still_fails():
+    model = Cnn(lambda x: x.transpose(2, 3).view(len(x), -1))
+    with channels_last_if_safe(model, IMAGES) as fast, pytest.raises(RuntimeError, match="view"):
+        fast(IMAGES.clone())
+
+
+def test_lazy_layers_train():
+    model = nn.Sequential(nn.LazyConv2d(4, 3), nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(4))
+    losses = []
+    with channels_last_if_safe(model, IMAGES) as fast:
+        fit(
+            fast,
+            Samples(IMAGES, LABELS),
+            Recipe(),
+            steps=30,
+            on_step=lambda s: losses.append(s.loss),
+        )
+    assert len(losses) == 30 and losses[-1] < losses[0] / 2
+
+
+def test_an_epoch_holds_each_sample_once_and_no_lone_last_one():
+    rng = random.Random(0)
+    for _ in range(300):
+        count, size = rng.randint(2, 60), rng.randint(2, 70)
+        samples = Samples(torch.zeros(count, 1), torch.zeros(count))
+        batches = next(shuffled_batches(samples, size, seed=count))
+        assert sorted(torch.cat(batches).tolist()) == list(range(count))
+        assert all(2 <= len(rows) <= size + 1 for rows in batches)
+    assert batch_sizes(3, 1) == [1, 1, 1]
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.complex64])
+def test_optimizers_match_torchs_in_any_memory_layout(name, dtype):
+    layouts = [
+        lambda t: t,
+        lambda t: t.contiguous(memory_format=torch.channels_last),
+        lambda t: t.transpose(0, 3).contiguous().transpose(0, 3),
+        lambda t: t.repeat_interleave(2, 3)[..., ::2],
+    ]
+    rng = random.Random(0)
+    torch.manual_seed(0)
+    theirs = [torch.randn(2, 3, 4, 5, dtype=dtype) for _ in range(8)]
+    ours = [rng.choice(layouts)(each.clone()) for each in theirs]
+    optimizers = (
+        OPTIMIZERS[name](ours + ours[:1], 0.1, 0.2),
+        THEIRS[name](theirs, 0.1, weight_decay=0.2),
+    )
+    for _ in range(12):
+        for our, their in zip(ours, theirs, strict=True):
+            our.data = rng.choice(layouts)(our.data)
+            if rng.random() < 0.8:
+                their.grad = torch.randn_like(their)
+                our.grad = rng.choice(layouts)(their.grad.clone())
+        for optimizer in optimizers:
+            optimizer.step()
+            optimizer.zero_grad()
+    torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.gpu
+def test_a_gpu_gives_the_weights_of_a_cpu():
+    torch.manual_seed(0)
+    model = dense().double()
+    moved = copy.deepcopy(model).cuda()
+    fit(model, SAMPLES, RECIPES[0])
+    fit(moved, SAMPLES.to("cuda", torch.float64), RECIPES[0])
+    torch.testing.assert_close(moved.state_dict(), model.state_dict(), check_device=False)

@@ -1,0 +1,130 @@
+"""A lab made outside the checkout, by the scaffold and by following docs/authoring.md."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from assignment.errors import UserError
+from assignment.kinds.lab import Lab
+from autograder.publishing.authoring.expected import lab_problems
+from autograder.publishing.authoring.scaffold import lab_name, new_lab
+from autograder.spec.staff_lab import read_staff_lab
+
+GUIDE = (Path(__file__).parents[3] / "docs" / "authoring.md").read_text("utf-8")
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+ANSWER = """\
+import torch.nn as nn
+
+class SignalNet(nn.Sequential):
+    def __init__(self):
+        super().__init__(
+            nn.Conv1d(3, 4, 5), nn.Tanh(), nn.MaxPool1d(2), nn.Flatten(), nn.Linear(120, 5)
+        )
+
+def velocity(x):
+    return (x.roll(-1, 2) - x)[:, :, :-1]
+"""
+ANSWERS = {
+    "right": ANSWER,
+    "shortcut": ANSWER.replace("(x.roll(-1, 2) - x)[:, :, :-1]", "x.diff()"),
+    "softmax": ANSWER.replace("nn.Linear(120, 5)", "nn.Linear(120, 5), nn.Softmax(1)"),
+}
+
+
+def run(command, folder):
+    program, *arguments = shlex.split(command)
+    found = shutil.which(program, path=f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}")
+    done = subprocess.run([found, *arguments], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cours d'été")
+    for student, source in ANSWERS.items():
+        (folder / "submissions" / student).mkdir(parents=True)
+        (folder / "submissions" / student / "models.py").write_text(source, encoding="utf-8")
+    for language, file, text in BLOCK.findall(GUIDE):
+        if file:
+            (folder / file).write_text(text, encoding="utf-8")
+        for command in text.splitlines() if language == "sh" else ():
+            run(command, folder)
+    return folder
+
+
+def test_the_guides_lab_grades_a_class(course):
+    results = {s: course / "results" / "students" / s / "result.json" for s in ANSWERS}
+    scores = {student: json.loads(path.read_bytes())["score"] for student, path in results.items()}
+    assert scores == {"right": 100, "shortcut": 65, "softmax": 95}
+
+
+def test_its_release_holds_the_public_results_and_nothing_hidden(course):
+    [release] = (course / "release").glob("*.zip")
+    names = {Path(name).name for name in zipfile.ZipFile(release).namelist()}
+    assert "expected.json" in names
+    assert "rubric.yaml" not in names
+
+
+def test_the_guides_other_snippets_are_valid():
+    stages, task = (
+        yaml.safe_load(t) for kind, f, t in BLOCK.findall(GUIDE) if kind == "yaml" and not f
+    )
+    lab = Lab(name="guide", title="", tasks={name: keys | stages for name, keys in task.items()})
+    assert [task.kind for task in lab.tasks.values()] == ["accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "problem"),
+    [
+        ("solution/models.py", "1:] - ", "1:] + ", "does not match the solution of velocity"),
+        ("lab.yaml", "[2, 3, 6]", "[2, 3, 7]", "does not match the examples of velocity"),
+        ("lab.yaml", "[diff]", "[difff]", "torch has no function `difff`"),
+    ],
+)
+def test_drift_is_found(course, tmp_path, file, old, new, problem):
+    lab = Path(shutil.copytree(course / "signals", tmp_path / "signals"))
+    (lab / file).write_text((lab / file).read_text("utf-8").replace(old, new), encoding="utf-8")
+    [found] = lab_problems(read_staff_lab(lab))
+    assert problem in found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("    velocity:\n", "    speed:\n", "hidden.examples: .* 'speed'; allowed: velocity"),
+        ("signals: {", "x: {", r"hidden.examples.velocity\[0\]: every example needs the inputs"),
+        ("- inputs", "- extreme: true\n        inputs", "needs a public one like it"),
+    ],
+)
+def test_hidden_examples_must_fit_the_lab(course, tmp_path, old, new, message):
+    rubric = shutil.copytree(course / "signals", tmp_path / "signals") / "rubric.yaml"
+    rubric.write_text(rubric.read_text("utf-8").replace(old, new), encoding="utf-8")
+    with pytest.raises(UserError, match=rf"rubric\.yaml.*{message}"):
+        read_staff_lab(rubric.parent)
+
+
+def test_the_scaffold_verifies_at_once_and_is_never_overwritten(tmp_path):
+    folder = tmp_path / "week 3"
+    new_lab(folder)
+    run("autograder verify 'week 3'", tmp_path)
+    (folder / "handout.md").write_text("mine", encoding="utf-8")
+    with pytest.raises(UserError, match="already holds"):
+        new_lab(folder)
+    assert (folder / "handout.md").read_text("utf-8") == "mine"
+
+
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [("Été-2", "Ete_2"), ("3d", "lab_3d"), ("birds", "lab_birds"), ("課題", "lab")],
+)
+def test_any_folder_gives_a_valid_name(folder, name):
+    assert lab_name(Path(folder)) == name

@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import matplotlib
+import pytest
+import torch
+from torch import nn
+
+from assignment.learn import inspection
+from assignment.learn.data.samples import Samples
+from assignment.learn.data.synthetic import drawn_samples
+from assignment.learn.store import PICTURES, StoredRun
+from assignment.report.plots.canvas import PlotSource, as_png, house_style
+from assignment.report.plots.curves import overlaid_curves, run_curves
+from assignment.report.runs.pictures import figures
+from tests.workspace.training.invented import DATA, record
+
+
+def texts(figure):
+    return [each.get_text() for each in figure.findobj(matplotlib.text.Text)]
+
+
+def drawn(shape, classes, synthetic):
+    test = Samples(*drawn_samples(shape, classes, 6, seed=0))
+    model = nn.Sequential(nn.Flatten(), nn.Linear(test.pixels[0].numel(), classes))
+    names = tuple(f"$\\bad{{{number}$ 鳥" for number in range(classes))
+    data = DATA.model_copy(update={"classes": names, "synthetic": synthetic})
+    scores = torch.eye(classes)[test.labels.roll(1)]
+    with house_style():
+        found = dict(figures(StoredRun(Path("001-Net"), record(data=data)), model, test, scores))
+        assert all(as_png(figure).startswith(b"\x89PNG") for figure in found.values())
+    return found
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("shape", "classes"), [((3, 8, 12), 2), ((2, 30), 40), ((5,), 3)])
+def test_every_picture_of_synthetic_data_says_so(shape, classes):
+    with matplotlib.rc_context({"text.usetex": True}):
+        found = drawn(shape, classes, synthetic=True)
+        assert matplotlib.rcParams["text.usetex"]
+    assert found.keys() == PICTURES.keys()
+    assert all("SYNTHETIC DATA" in texts(figure) for figure in found.values())
+
+
+def test_real_data_has_no_such_mark():
+    assert all("SYNTHETIC DATA" not in texts(each) for each in drawn((1, 8, 8), 2, False).values())
+
+
+def test_the_first_best_test_epoch_is_marked():
+    figure = run_curves(record([0.5, 0.75, 0.75, 0.6]), PlotSource("", False))
+    (star,) = [line for line in figure.axes[1].lines if line.get_marker() == "*"]
+    assert star.get_xydata().tolist() == [[2, 0.75]]
+
+
+def test_overlaid_curves_have_a_line_for_each_run():
+    with house_style():
+        figure = overlaid_curves([record([0.5, 0.6]), record([])], ["a", "b"], PlotSource("", True))
+    (axes,) = [each for each in figure.axes if each.get_title("left") == "test accuracy"]
+    lines = [list(line.get_ydata()) for line in axes.lines if line.get_marker() == "o"]
+    assert lines == [[0.5, 0.6], []] and {"a", "b", "SYNTHETIC DATA"} <= set(texts(figure))
+
+
+def test_confusion_has_a_row_for_each_true_class_and_mistakes_come_worst_first():
+    scores = torch.tensor([[0.0, 1, 0], [9, 0, 0], [0, 5, 0], [0, 0, 3]])
+    labels = torch.tensor([0, 0, 0, 1])
+    assert inspection.confusion_matrix(scores, labels).tolist() == [[1, 2, 0], [0, 0, 1], [0, 0, 0]]
+    assert inspection.worst_mistakes(scores, labels, 9).tolist() == [2, 3, 0]
+
+
+def test_shifted_images_move_each_way_and_do_not_wrap():
+    pixels = torch.zeros(4, 1, 5, 5, dtype=torch.uint8)
+    pixels[:, 0, 2, 2] = 1
+    assert inspection.shifted(pixels, 2).nonzero()[:, 2:].tolist() == [
+        [2, 4],
+        [2, 0],
+        [4, 2],
+        [0, 2],
+    ]
+    assert not inspection.shifted(pixels, 3).any()
+
+
+def test_the_first_layer_is_found_in_any_order_of_definition():
+    head, hidden = nn.Linear(64, 2), nn.Linear(64, 5)
+    cnn = nn.ModuleDict({"head": head, "second": nn.Conv2d(4, 4, 3), "first": nn.Conv2d(1, 4, 3)})
+    assert inspection.first_layer(cnn, (1, 8, 8))[0] == "first.weight"
+    mlp = nn.ModuleDict({"head": nn.Linear(5, 2), "hidden": hidden})
+    assert torch.equal(inspection.first_layer(mlp, (1, 8, 8))[1], hidden.weight.view(5, 1, 8, 8))

@@ -1,0 +1,89 @@
+import os
+import random
+
+import pytest
+
+from assignment.run import blame, capacity, scratch
+from assignment.spec.records import Location
+from tests.run.jobs import FIRST_LINE, job_with
+
+LOOPS = """
+    for step in range(3):
+        while True:
+            # a remark at any depth
+    # or at none
+            try:
+                while x is not None:
+                    x = x + 1
+            except BaseException:
+                pass
+    for step in range(10**12):
+        x = x + 1
+    x = x * 2
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "head"), [([1, 4, 5, 6, 7, 8], 1), ([9, 10], 9), ([11], 11), ([0], 0)]
+)
+def test_any_line_of_a_loop_is_blamed_on_its_head(lines, head):
+    program = job_with(LOOPS).program
+    for line in lines:
+        at = Location(file="models.py", line=FIRST_LINE + line)
+        assert blame.endless_loop([at], program).line == FIRST_LINE + head
+
+
+def test_a_damaged_dump_names_no_line():
+    assert blame.student_frames('  File "<submission a>", line 1e99 in f\n\x00\n  File "') == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_tree_is_removed_and_what_it_links_to_is_kept(tmp_path, seed):
+    rng = random.Random(seed)
+    outside, folders = tmp_path / "outside", [tmp_path / "scratch"]
+    outside.mkdir(0o755)
+    (outside / "kept").write_bytes(bytes(10**6))
+    folders[0].mkdir()
+    for number in range(40):
+        path = rng.choice(folders) / str(number)
+        match rng.randrange(3):
+            case 0:
+                path.mkdir()
+                folders.append(path)
+            case 1:
+                path.write_bytes(b"x")
+            case 2:
+                path.symlink_to(outside)
+    assert scratch.holds_more_than(folders[0], 40 * scratch.ENTRY_BYTES - 1)
+    assert not scratch.holds_more_than(folders[0], 40 * scratch.ENTRY_BYTES)
+    mode = outside.stat().st_mode
+    for folder in folders[:0:-1]:
+        folder.chmod(rng.choice([0, 0o500, 0o700]))
+    scratch.remove(folders[0])
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["kept", "outside"]
+    assert outside.stat().st_mode == mode
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        (
+            "0::/slice/job\n",
+            {"slice/cpu.max": "250000 100000", "slice/job/cpu.max": "max 100000"}
+            | {"slice/job/memory.max": "1000", "memory.max": "max"},
+        ),
+        (
+            "4:cpu,cpuacct:/docker/1\n3:memory:/docker/1\n",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "300000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}
+            | {"memory/memory.limit_in_bytes": "1000"},
+        ),
+    ],
+)
+def test_a_containers_quota_bounds_cores_and_memory(tmp_path, monkeypatch, membership, files):
+    for name, text in (files | {"membership": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(capacity, "CGROUPS", tmp_path)
+    monkeypatch.setattr(capacity, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
+    assert (capacity.usable_cores(), capacity.usable_memory()) == (3, 1000)
