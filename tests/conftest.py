@@ -1,9 +1,13 @@
+import os
 import signal
+import sys
 
 import pytest
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+NO_GPU = "no CUDA device"
 
 
 def pytest_addoption(parser):
@@ -15,7 +19,31 @@ def pytest_runtest_setup(item):
         import torch
 
         if not torch.cuda.is_available():
-            pytest.skip("no CUDA device")
+            pytest.skip(NO_GPU)
+
+
+def fail_skip_in_ci(report):
+    """CI has every tool that the tests need, so a skip there means that something is broken.
+
+    Other systems than Linux lack confinement, and may skip.
+    """
+    is_strict = os.environ.get("CI", "").lower() == "true" and sys.platform == "linux"
+    if is_strict and report.skipped and not hasattr(report, "wasxfail"):
+        _, _, reason = report.longrepr
+        if not reason.endswith(NO_GPU):
+            report.outcome = "failed"
+            report.longrepr = f"Under CI=true a skip is a failure. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_skip_in_ci((yield))
 
 
 @pytest.fixture(scope="session", autouse=True)
