@@ -34,10 +34,7 @@ class Unreadable(Exception):
 @dataclass(frozen=True)
 class ArchiveLimits:
     entries: int
-    size: int | None  # unpacked
-
-
-STUDENT_ARCHIVE = ArchiveLimits(entries=100_000, size=2048 * MB)
+    size: int | None  # of all the entries, unpacked
 
 
 def safe_path(name: str) -> str | None:
@@ -53,9 +50,11 @@ def size_text(size: int) -> str:
 
 
 class Archive:
+    """An open zip file. `files` holds its entries by their safe paths."""
+
     def __init__(self, stream: Any, limits: ArchiveLimits) -> None:
         with _damage("is not a whole zip file: it is damaged or was cut short"):
-            self._zip = zipfile.ZipFile(_Sips(stream, limits))
+            self._zip = zipfile.ZipFile(_BoundedReader(stream, limits))
         if len(self._zip.infolist()) > limits.entries:
             raise _too_many(limits)
         self.files: dict[str, zipfile.ZipInfo] = {}
@@ -89,7 +88,7 @@ class Archive:
                 yield content
 
 
-class _Sips(io.BufferedReader):
+class _BoundedReader(io.BufferedReader):
     """Refuses one huge read, which is how `zipfile` takes in a table of millions of entries."""
 
     def __init__(self, stream: Any, limits: ArchiveLimits) -> None:

@@ -8,13 +8,13 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter, defaultdict
-from contextlib import suppress
 from itertools import pairwise
 
-from assignment.load.archives import MB, Unreadable
-from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
-from autograder.intake.tree import File, Folder
-from autograder.spec.results import Origin
+from assignment.load.archives import MB
+from assignment.load.tree import Folder
+from autograder.intake.times import time_in
+from autograder.intake.tree import text_of
+from autograder.intake.uploads import LayoutMatch, Upload, latest_attempts
 
 ENTRY = re.compile(
     r"(?P<head>.+?)_(?P<word>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
@@ -23,10 +23,11 @@ LABEL = re.compile("[:\N{FULLWIDTH COLON}]")
 PERSON = re.compile(r"(?P<name>.*)\((?P<user>[^()]+)\)")
 
 
-def read_blackboard(root: Folder) -> Reading:
+def read_blackboard(root: Folder) -> LayoutMatch:
     named = [found for entry in root.entries if (found := ENTRY.fullmatch(entry))]
     words = Counter(found["word"] for found in named)
     word = max(words, key=words.__getitem__, default="")
+    # By head and time: the attempt's entries, each with its file name. The receipt has none.
     attempts: dict[tuple[str, str], dict[str, str | None]] = defaultdict(dict)
     for found in named:
         if found["word"] == word:
@@ -36,7 +37,7 @@ def read_blackboard(root: Folder) -> Reading:
     title = os.path.commonprefix([head.rpartition("_")[0] + "_" for head in heads])  # noqa: RUF071
     title = title[: title.rfind("_") + 1] if len(title) > 1 else ""
     if not title and word != "attempt":  # students' own files, each with a time in its name
-        return Reading("blackboard", [])
+        return LayoutMatch("blackboard")
     receipts = {
         (head, time): _receipt(root, f"{head}_{word}_{time}.txt") for head, time in attempts
     }
@@ -46,31 +47,26 @@ def read_blackboard(root: Folder) -> Reading:
         for person in map(PERSON.fullmatch, values[:1])
         if person and head.endswith(person["user"])
     }
-    claims = []
+    uploads = []
     for (head, time), entries in attempts.items():
-        person = people.get(head)
-        origin = Origin(
-            layout="blackboard",
-            name=person["name"].strip() if person else None,
-            submitted_at=time_in(time.replace("-", "")),
-        )
-        claims.append(Claim(person["user"] if person else head.removeprefix(title), origin))
+        upload = Upload(head.removeprefix(title))
+        if person := people.get(head):
+            upload = Upload(person["user"], name=person["name"].strip())
+        upload.submitted_at = time_in("{}-{}-{} {}:{}:{}".format(*time.split("-")))
+        uploads.append(upload)
         # A receipt gives each file's original name, and on the next line its name in the download.
         originals = {
             stored: re.split(r"[/\\]", original)[-1]
             for original, stored in pairwise(receipts[head, time])
         }
         for entry, file in sorted(entries.items(), key=lambda item: item[1] is None):
-            content = root.entries[entry] if file else Folder("")
-            claims[-1].add(entry, content, file and originals.get(entry, file))
-    return latest_attempts("blackboard", claims)
+            content = root.entries[entry] if file else Folder()
+            upload.add(entry, content, file and originals.get(entry, file))
+    return latest_attempts("blackboard", uploads)
 
 
 def _receipt(root: Folder, name: str) -> list[str]:
     """The values of a receipt's `label: value` lines, in order."""
-    receipt = root.entries.get(name)
-    with suppress(Unreadable):
-        if isinstance(receipt, File) and receipt.size < MB:
-            lines = (LABEL.split(line[:1000], 1) for line in receipt.text().splitlines())
-            return [parts[1].strip() for parts in lines if len(parts) == 2]
-    return []
+    lines = text_of(root.entries.get(name), MB).splitlines()
+    split_lines = (LABEL.split(line[:1000], 1) for line in lines)
+    return [parts[1].strip() for parts in split_lines if len(parts) == 2]

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime
 
-from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
-from autograder.intake.tree import Folder
-from autograder.spec.results import Origin
+from assignment.load.tree import Folder
+from autograder.intake.times import time_in
+from autograder.intake.uploads import LayoutMatch, Upload, latest_attempts
 
 IDS = re.compile(r"([0-9]+)-([0-9]+)")
 DATED = re.compile(r"(?<!\d)(19|20)\d\d\D.*\d")
+# The clock has no colon: `120 AM` is 1:20.
 CLOCK = re.compile(r"(?<=\s)(\d{1,2})[:_]?(\d\d)(?=\s*(?:[ap]\.?m\.?)?$)", re.IGNORECASE)
 
 
-def read_brightspace(root: Folder) -> Reading:
+def read_brightspace(root: Folder) -> LayoutMatch:
     found = []
     for entry in root.entries:
         first, *fields = entry.split(" - ")
@@ -25,19 +25,10 @@ def read_brightspace(root: Folder) -> Reading:
     # The folder id is the number that the whole class shares.
     distinct = [len({ids[side] for _, ids, *_ in found}) for side in (1, 2)]
     side = 2 if distinct[0] == 1 < distinct[1] else 1
-    attempts: dict[tuple[str, str], Claim] = {}
+    attempts: dict[tuple[str, str], Upload] = {}
     for entry, ids, name, time, file in found:
-        origin = Origin(layout="brightspace", name=name, submitted_at=_moment(time))
-        attempt = attempts.setdefault((ids[side], time), Claim(ids[side], origin))
+        submitted_at = time_in(CLOCK.sub(r"\1:\2", " ".join(time.split())))
+        attempt = Upload(ids[side], name=name, submitted_at=submitted_at)
+        attempt = attempts.setdefault((ids[side], time), attempt)
         attempt.add(entry, root.entries[entry], " - ".join(file))
-    reading = latest_attempts("brightspace", attempts.values())
-    reading.known.add("index.html")
-    return reading
-
-
-def _moment(text: str) -> datetime | None:
-    """The clock has no colon: `120 AM` is 1:20. A date with two readings gives no time."""
-    text = CLOCK.sub(r"\1:\2", " ".join(text.split()))
-    moment = time_in(text)
-    is_certain = text[:4].isdigit() or moment == time_in(text, day_first=True)
-    return moment if is_certain else None
+    return latest_attempts("brightspace", attempts.values(), "index.html")

@@ -6,11 +6,10 @@ import re
 from statistics import median_low
 from typing import NamedTuple
 
-from autograder.intake.claims import Claim, Reading
-from autograder.intake.tree import Folder
-from autograder.spec.results import Origin
+from assignment.load.tree import Folder
+from autograder.intake.uploads import LayoutMatch, Upload
 
-# A lookahead, because digits in a name or a file name give overlapping readings.
+# A lookahead, because digits in a name or a file name give several ways to split it.
 IDS = re.compile(
     r"(?=_(?P<late>(?i:late)_)?(?P<user>[0-9]{1,20})_(?P<id>[0-9]{1,20})_(?P<file>.+))"
 )
@@ -21,7 +20,9 @@ ANONYMOUS = re.compile(
 TYPED = re.compile(r"(?P<name>.*?)_(?P<late>LATE_)?(?P<user>[0-9]+)_(?P<file>(?:text|link)\.html)")
 
 
-class Name(NamedTuple):
+class CanvasName(NamedTuple):
+    """The parts of an entry's name."""
+
     person: str
     late: bool
     user: str
@@ -29,36 +30,38 @@ class Name(NamedTuple):
     file: str
 
 
-def read_canvas(root: Folder) -> Reading:
-    options = {entry: found for entry in root.entries if (found := readings_of(entry))}
+def read_canvas(root: Folder) -> LayoutMatch:
+    options = {entry: found for entry in root.entries if (found := _ways_to_split(entry))}
     certain = [only.attachment for only, *others in options.values() if not others]
     known = [number for number in certain if number is not None]
     typical = median_low(known) if known else None
     names = {entry: _likeliest(found, typical) for entry, found in options.items()}
     if not names.keys() & root.files().keys() or not _plausible(list(names.values())):
-        return Reading("canvas", [])
-    claims: dict[str, Claim] = {}
+        return LayoutMatch("canvas")
+    uploads: dict[str, Upload] = {}
     for entry, name in names.items():
-        origin = Origin(layout="canvas", name=name.person or None, late=name.late)
-        claim = claims.setdefault(name.user, Claim(name.user, origin))
-        claim.add(entry, root.entries[entry], name.file)
-    return Reading("canvas", list(claims.values()))
+        upload = Upload(name.user, name=name.person or None, late=name.late)
+        upload = uploads.setdefault(name.user, upload)
+        upload.add(entry, root.entries[entry], name.file)
+    return LayoutMatch("canvas", list(uploads.values()))
 
 
-def readings_of(entry: str) -> list[Name]:
+def _ways_to_split(entry: str) -> list[CanvasName]:
     if found := ANONYMOUS.fullmatch(entry):
         attachment = int(found["id"]) if found["id"] else None
-        return [Name("", bool(found["late"]), found["user"], attachment, found["file"])]
+        return [CanvasName("", bool(found["late"]), found["user"], attachment, found["file"])]
     names = [
-        Name(entry[: each.start()], bool(each["late"]), each["user"], int(each["id"]), each["file"])
+        CanvasName(
+            entry[: each.start()], bool(each["late"]), each["user"], int(each["id"]), each["file"]
+        )
         for each in IDS.finditer(entry)
     ]
     if not names and (found := TYPED.fullmatch(entry)):
-        return [Name(found["name"], bool(found["late"]), found["user"], None, found["file"])]
+        return [CanvasName(found["name"], bool(found["late"]), found["user"], None, found["file"])]
     return [name for name in names if not name.person.upper().endswith("_LATE")] or names
 
 
-def _likeliest(names: list[Name], typical: int | None) -> Name:
+def _likeliest(names: list[CanvasName], typical: int | None) -> CanvasName:
     """Attachments of one assignment have nearby ids, and are more numerous than users."""
     if typical is not None:
         return min(names, key=lambda name: abs((name.attachment or 0) - typical))
@@ -67,7 +70,7 @@ def _likeliest(names: list[Name], typical: int | None) -> Name:
     )
 
 
-def _plausible(names: list[Name]) -> bool:
+def _plausible(names: list[CanvasName]) -> bool:
     """Files such as `lab_1_2026_mara.py` fit the pattern too, but give one id to everybody."""
     users = {name.user for name in names}
     attachments = {name.attachment for name in names}

@@ -9,9 +9,11 @@ import yaml
 
 from assignment.errors import UserError
 from assignment.load.archives import Unreadable
-from autograder.intake.claims import Claim, Reading, latest_attempts, time_in
-from autograder.intake.tree import File, Folder
-from autograder.spec.results import Flag, Origin
+from assignment.load.tree import File, Folder
+from assignment.text import decoded
+from autograder.intake.times import time_in
+from autograder.intake.uploads import LayoutMatch, Upload, latest_attempts
+from autograder.spec.results import Flag
 
 METADATA = "submission_metadata.yml"
 # The base loader keeps every value as text, and so keeps the zeros that lead an id.
@@ -19,28 +21,23 @@ LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 DOCUMENT_MARK = re.compile(r"^(?:---|\.\.\.)[ \t\r]*$", re.MULTILINE)
 
 
-def read_gradescope(root: Folder) -> Reading:
+def read_gradescope(root: Folder) -> LayoutMatch:
     metadata = root.entries.get(METADATA)
     if not isinstance(metadata, File):
-        return Reading("gradescope", [])
+        return LayoutMatch("gradescope")
     records = _records(metadata)
     folders = {name for name in root.folders() if name.startswith("submission_")}
-    claims = [
-        claim
-        for name in sorted(folders | records.keys())
-        for claim in _claims(name, records.get(name))
-    ]
-    for claim in claims:
-        name = claim.work.name
-        claim.add(name, root.entries.get(name, Folder("")))
-    reading = latest_attempts("gradescope", claims)
-    reading.known.add(METADATA)
-    return reading
+    uploads = []
+    for name in sorted(folders | records.keys()):
+        for upload in _uploads(name, records.get(name)):
+            upload.add(name, root.entries.get(name, Folder()))
+            uploads.append(upload)
+    return latest_attempts("gradescope", uploads, METADATA)
 
 
 def _records(metadata: File) -> dict[str, Any]:
     try:
-        records = yaml.load(DOCUMENT_MARK.sub("", metadata.text()), LOADER)
+        records = yaml.load(DOCUMENT_MARK.sub("", decoded(metadata.read())), LOADER)
     except Unreadable as error:
         raise UserError(f"{METADATA} {error}; export the submissions again") from error
     except (yaml.YAMLError, RecursionError) as error:
@@ -50,24 +47,23 @@ def _records(metadata: File) -> dict[str, Any]:
     return records
 
 
-def _claims(folder: str, record: Any) -> list[Claim]:
+def _uploads(folder: str, record: Any) -> list[Upload]:
+    """One for each of those who handed in this folder together."""
     listed = _value(record, "submitters")
     people = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
     if not people:
         flag = Flag(kind="ambiguous", message=f"{METADATA} does not say whose {folder} is")
-        return [Claim(folder, Origin(layout="gradescope"), Folder(folder), [flag])]
-    claims = []
-    for position, person in enumerate(people, 1):
-        origin = Origin(
-            layout="gradescope",
+        return [Upload(folder, flags=[flag])]
+    return [
+        Upload(
+            _text(person, "sid") or _text(person, "email") or f"{folder}-{position}",
             name=_text(person, "name"),
             email=_text(person, "email"),
             submitted_at=time_in(_text(record, "created_at") or ""),
             group=folder if len(people) > 1 else None,
         )
-        student = _text(person, "sid") or origin.email or f"{folder}-{position}"
-        claims.append(Claim(student, origin, Folder(folder)))
-    return claims
+        for position, person in enumerate(people, 1)
+    ]
 
 
 def _value(record: Any, key: str) -> Any:

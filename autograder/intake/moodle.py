@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from autograder.intake.claims import Claim, Reading
-from autograder.intake.tree import Folder
-from autograder.spec.results import Origin
+from assignment.load.tree import Folder
+from autograder.intake.uploads import LayoutMatch, Upload
 
 ENTRY = re.compile(r"(?P<who>.*?)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.DOTALL)
 GROUP_WORD = re.compile(
@@ -17,7 +16,7 @@ GROUP_WORD = re.compile(
 MEMBERS_COPY = re.compile(r"(?P<group>[^-]+)-(?P<member>[^-]* \S.*)")
 
 
-def read_moodle(root: Folder) -> Reading:
+def read_moodle(root: Folder) -> LayoutMatch:
     """Moodle names a group's work as it names a student's, so one name alone proves nothing.
 
     A name is a group's if the download has no number for it, gives its number to somebody else, or
@@ -27,17 +26,18 @@ def read_moodle(root: Folder) -> Reading:
     owners = {_owner(found["who"]) for found in named}
     numbers = Counter(number for _, number in owners)
     all_groups = len(owners) > 1 and all(GROUP_WORD.match(name) for name, _ in owners)
-    claims: dict[str, Claim] = {}
+    uploads: dict[str, Upload] = {}
     for found in named:
         name, number = _owner(found["who"])
         if all_groups and number and (copy := MEMBERS_COPY.fullmatch(name)):
-            claim = Claim(number, Origin(layout="moodle", name=copy["member"], group=copy["group"]))
+            upload = Upload(number, name=copy["member"], group=copy["group"])
         elif all_groups or not number or (numbers[number] > 1 and GROUP_WORD.match(name)):
-            claim = Claim(f"group-{number or name}", Origin(layout="moodle", group=name))
+            upload = Upload(f"group-{number or name}", group=name)
         else:
-            claim = Claim(number, Origin(layout="moodle", name=name))
-        claims.setdefault(claim.student, claim).add(found[0], root.entries[found[0]], found["file"])
-    return Reading("moodle", list(claims.values()))
+            upload = Upload(number, name=name)
+        upload = uploads.setdefault(upload.student, upload)
+        upload.add(found[0], root.entries[found[0]], found["file"])
+    return LayoutMatch("moodle", list(uploads.values()))
 
 
 def _owner(who: str) -> tuple[str, str]:

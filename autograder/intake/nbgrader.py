@@ -3,36 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter
-from contextlib import suppress
 from datetime import datetime, timezone
 
-from assignment.load.archives import Unreadable
-from autograder.intake.claims import Claim, Reading, time_in
-from autograder.intake.tree import File, Folder
-from autograder.spec.results import Origin
+from assignment.load.tree import Folder
+from autograder.intake.times import time_in
+from autograder.intake.tree import text_of
+from autograder.intake.uploads import LayoutMatch, Upload
 
 SUBMITTED = "submitted"
 TIMESTAMP = "timestamp.txt"
 
 
-def read_nbgrader(root: Folder, lab_name: str) -> Reading:
+def read_nbgrader(root: Folder, lab_name: str) -> LayoutMatch:
     students = root.folders()
     handed_in = [folder for student in students.values() for folder in student.folders().values()]
     stamped = {folder.name for folder in handed_in if TIMESTAMP in folder.entries}
     if not handed_in or not (stamped or root.name == SUBMITTED):
-        return Reading("nbgrader", [])
+        return LayoutMatch("nbgrader")
     counts = Counter(folder.name for folder in handed_in)
     assignments = stamped | {name for name, count in counts.items() if count > 1}
     ours = _assignment(handed_in, assignments or set(counts), lab_name)
-    claims = []
+    uploads = []
     for name, student in students.items():
         work = student.folders().get(ours) if ours else student
         if work is None:  # whatever else is there, unless it was handed in for another assignment
             rest = {key: each for key, each in student.entries.items() if key not in assignments}
-            work = Folder("", entries=rest)
-        claims.append(Claim(name, Origin(layout="nbgrader", submitted_at=_timestamp(work))))
-        claims[-1].add(name, work)
-    return Reading("nbgrader", claims)
+            work = Folder(entries=rest)
+        uploads.append(Upload(name, submitted_at=_timestamp(work)))
+        uploads[-1].add(name, work)
+    return LayoutMatch("nbgrader", uploads)
 
 
 def _assignment(handed_in: list[Folder], assignments: set[str], lab_name: str) -> str | None:
@@ -51,11 +50,8 @@ def _assignment(handed_in: list[Folder], assignments: set[str], lab_name: str) -
 
 
 def _timestamp(work: Folder) -> datetime | None:
-    file = work.entries.get(TIMESTAMP)
-    with suppress(Unreadable):
-        if isinstance(file, File) and file.size < 100:
-            text = file.text().strip()
-            moment = time_in(text)
-            zoneless = moment and not moment.tzinfo and text[-1].isdigit()
-            return moment.replace(tzinfo=timezone.utc) if moment and zoneless else moment
-    return None
+    """nbgrader's times are in UTC, unless they end in the name of another zone."""
+    text = text_of(work.entries.get(TIMESTAMP), 100).strip()
+    time = time_in(text)
+    is_utc = time and not time.tzinfo and text[-1].isdigit()
+    return time.replace(tzinfo=timezone.utc) if time and is_utc else time

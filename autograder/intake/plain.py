@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from contextlib import suppress
 
-from assignment.load.archives import Unreadable
 from assignment.load.cells import CODE_FILE
 from assignment.load.choosing import STARTER
-from autograder.intake.claims import Claim, Reading
-from autograder.intake.tree import File, Folder, holds_work, is_work
-from autograder.spec.results import Layout, Origin
+from assignment.load.tree import MAX_FILE, File, Folder, is_zip
+from autograder.intake.tree import holds_work, is_work, text_of
+from autograder.intake.uploads import LayoutMatch, Upload
+from autograder.spec.results import Layout
 
 # What a student might hand in, gradable or not. A browser numbers a second download.
 HANDED_IN = re.compile(
@@ -27,45 +26,45 @@ CLASS_NAME = re.compile(r"\bclass (\w+)\(")
 SAMPLED = 10  # files read to tell a flat class from one student's folder
 
 
-def read_plain(root: Folder) -> Reading:
+def read_plain(root: Folder) -> LayoutMatch:
     folders, files = root.folders(), root.files()
     by_folder = len(folders) >= max(1, sum(map(is_work, files)))
     layout: Layout = "folders" if by_folder else "files"
-    claims: dict[str, Claim] = {}
+    uploads: dict[str, Upload] = {}
 
-    def claim(student: str) -> Claim:
-        return claims.setdefault(student, Claim(student, Origin(layout=layout)))
+    def upload_of(student: str) -> Upload:
+        return uploads.setdefault(student, Upload(student))
 
     for name, folder in folders.items():
-        if by_folder or holds_work(name, folder):
-            claim(name).add(name, folder)
+        if by_folder or holds_work(folder):
+            upload_of(name).add(name, folder)
     for name, file in files.items():
         found = HANDED_IN.fullmatch(name)
         # Among folders, a loose script is more likely the TA's than a student's.
-        if found and (not by_folder or name.lower().endswith(".zip")):
-            claim(found["stem"]).add(name, file, name)
-    return Reading(layout, list(claims.values()))
+        if found and (not by_folder or is_zip(name)):
+            upload_of(found["stem"]).add(name, file, name)
+    return LayoutMatch(layout, list(uploads.values()))
 
 
 def holds_a_class(folder: Folder, lab_name: str) -> bool:
     """Whether a lone folder wraps the class, or is the folder of its only student."""
     loose = {name: file for name, file in folder.files().items() if CODE_FILE.search(name)}
     starters = [name for name in loose if name.lower().startswith((STARTER, lab_name.lower()))]
-    students = [
+    zips = [name for name in folder.files() if is_zip(name)]
+    students = zips + [
         name
-        for name, entry in folder.entries.items()
-        if name not in loose and holds_work(name, entry) and not PROJECT_FOLDER.fullmatch(name)
+        for name, inner in folder.folders().items()
+        if holds_work(inner) and not PROJECT_FOLDER.fullmatch(name)
     ]
     if not starters and (CLASS_FOLDER.search(folder.name) or len(students) > max(1, len(loose))):
         return True
     # One student may keep a second version. A class defines the same thing in file after file.
-    return _rivals(list(loose.values())) > 1 + len(starters)
+    return _most_definitions(list(loose.values())) > 1 + len(starters)
 
 
-def _rivals(files: list[File]) -> int:
-    """How many of the files define one and the same class."""
+def _most_definitions(files: list[File]) -> int:
+    """The largest number of these files that define a class of the same name."""
     names: Counter[str] = Counter()
     for file in files[:SAMPLED] if len(files) > 1 else ():
-        with suppress(Unreadable):
-            names.update(set(CLASS_NAME.findall(file.text())))
+        names.update(set(CLASS_NAME.findall(text_of(file, MAX_FILE))))
     return max(names.values(), default=0)

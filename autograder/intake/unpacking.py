@@ -15,12 +15,12 @@ from pathlib import Path
 
 from assignment.errors import UserError
 from assignment.load.archives import MB, Unreadable, size_text
-from assignment.load.listing import MAX_FILE
 from assignment.load.packing import MAX_DATA
+from assignment.load.tree import MAX_FILE, File, Folder, is_zip
 from assignment.text import UNSAFE, printable, shortened
-from autograder.intake.claims import Claim
 from autograder.intake.submission import Submission
-from autograder.intake.tree import File, Folder, is_work, read_tree
+from autograder.intake.tree import is_work, read_download
+from autograder.intake.uploads import LayoutMatch, Upload
 from autograder.spec.results import Flag
 
 MAX_STUDENT = 500 * MB
@@ -37,30 +37,30 @@ FINISHED = ".unpacked"
 
 @dataclass(frozen=True)
 class FilesToCopy:
-    """The files to copy, and those that are too large."""
+    """One student's files that fit the limits, and a message for each that does not."""
 
     files: dict[str, File]
     faults: list[str]
 
 
-def unpack(claims: list[Claim], workdir: Path, packed: int | None) -> list[Submission]:
+def unpack(match: LayoutMatch, workdir: Path, zip_size: int | None) -> list[Submission]:
     """Work that is a folder on disk stays where it is. The rest is copied once into `workdir`."""
-    plans = [None if claim.work.path else _plan(claim) for claim in claims]
+    uploads = match.uploads
+    plans = [None if upload.work.path else _plan(upload) for upload in uploads]
     size = sum(file.size for plan in plans if plan for file in plan.files.values())
-    limit = min(MAX_CLASS, max(BOMB_SIZE, BOMB_RATIO * packed)) if packed else MAX_CLASS
+    limit = min(MAX_CLASS, max(BOMB_SIZE, BOMB_RATIO * zip_size)) if zip_size else MAX_CLASS
     if size > limit:
         raise UserError(
             f"the download would unpack to {size_text(size)}; the limit is {size_text(limit)}"
         )
     submissions = []
-    for student, claim, plan in zip(_safe_ids(claims), claims, plans, strict=True):
-        digest = _digest(claim.work)
-        folder = claim.work.path or workdir / _hash(student, digest)
+    for student, upload, plan in zip(_safe_ids(uploads), uploads, plans, strict=True):
+        digest = _digest(upload.work)
+        folder = upload.work.path or workdir / _hash(student, digest)
         faults = plan.faults + _write(plan, folder) if plan else []
         flags = [Flag(kind="unreadable", message=printable(each)) for each in faults[:MAX_FLAGS]]
-        submissions.append(
-            Submission(student, folder.absolute(), claim.origin, (*claim.flags, *flags), digest)
-        )
+        origin, all_flags = upload.origin(match.layout), (*upload.flags, *flags)
+        submissions.append(Submission(student, folder.absolute(), origin, all_flags, digest))
     return sorted(submissions, key=lambda submission: submission.student)
 
 
@@ -69,7 +69,7 @@ def is_intact(submission: Submission) -> bool:
     if (submission.folder / FINISHED).exists():
         return True
     try:
-        return _digest(read_tree(submission.folder).root) == submission.digest
+        return _digest(read_download(submission.folder).root) == submission.digest
     except UserError:
         return False
 
@@ -89,11 +89,11 @@ def _hash(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
-def _plan(claim: Claim) -> FilesToCopy:
+def _plan(upload: Upload) -> FilesToCopy:
     plan, total = FilesToCopy({}, []), 0
-    files = sorted(claim.work.descendants(), key=lambda item: (not is_work(item[0]), item[1].size))
+    files = sorted(upload.work.descendants(), key=lambda item: (not is_work(item[0]), item[1].size))
     for name, file in files:
-        limit = MAX_STUDENT if name.lower().endswith(".zip") else MAX_FILE
+        limit = MAX_STUDENT if is_zip(name) else MAX_FILE
         fits = total + file.size <= MAX_STUDENT and len(plan.files) < MAX_STUDENT_FILES
         if file.size > limit:
             plan.faults.append(
@@ -142,17 +142,18 @@ def _copy(file: File, path: Path) -> None:
         raise Unreadable(f"cannot be unpacked: {error.strerror}") from error
 
 
-def _safe_ids(claims: list[Claim]) -> Iterator[str]:
+def _safe_ids(uploads: list[Upload]) -> Iterator[str]:
     """Ids become folder names, on file systems that may ignore letter case."""
-    ids = [_safe(claim.student) for claim in claims]
+    ids = [_safe(upload.student) for upload in uploads]
     counts = Counter(map(_folded, ids))
-    for claim, student in zip(claims, ids, strict=True):
+    for upload, student in zip(uploads, ids, strict=True):
         if counts[_folded(student)] > 1:
             # The ending depends on this student alone, so that a late namesake changes no other id.
-            message = f"another student's id differs from {student} only in case or punctuation"
-            claim.flags.append(Flag(kind="ambiguous", message=message))
-            plain = claim.student == _folded(student)
-            yield student if plain else f"{student}~{_hash(claim.student)[:6]}"
+            upload.flag_as_ambiguous(
+                f"another student's id differs from {student} only in case or punctuation"
+            )
+            plain = upload.student == _folded(student)
+            yield student if plain else f"{student}~{_hash(upload.student)[:6]}"
         else:
             yield student
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from assignment.errors import UserError
 from assignment.kinds.lab import Lab
-from assignment.load.listing import is_litter
+from assignment.load.tree import is_litter
 from assignment.workspace.starting import CONTRACTS, handout_pictures
 from autograder.publishing.archives import Files
 from autograder.publishing.stubs import read_text, stubs_of

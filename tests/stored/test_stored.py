@@ -11,7 +11,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-
 from assignment.kinds.function.expected import public_reference
 from assignment.learn.store import read_run as read_training_run
 from autograder.gradebook.export.export_class import export_class

@@ -15,7 +15,7 @@ from autograder.gradebook.export.gradebook import Gradebook
 from autograder.gradebook.policy.ids import Entry, ids_in, names_in
 from autograder.gradebook.policy.people import refuse_repeats
 from autograder.gradebook.policy.sheet import Row, Sheet, words
-from autograder.gradebook.policy.values import parse_number, parsed
+from autograder.gradebook.policy.values import parse_cell, parse_number
 from autograder.spec.results import ClassRecord, StudentResult
 
 OTHER_IDS = r"sis user id|sis login id|integration id"
@@ -66,7 +66,7 @@ class CanvasGradebook(Gradebook):
         return found[0]
 
     def maximum(self, row: Row) -> Decimal | None:
-        return parsed(self._points_row, self.column, parse_number) if self._points_row else None
+        return parse_cell(self._points_row, self.column, parse_number) if self._points_row else None
 
     def maximum_as_written(self) -> str:
         return self._points_in(self.column)

@@ -15,7 +15,7 @@ from autograder.gradebook.export.gradebook import Gradebook
 from autograder.gradebook.policy.ids import Entry, ids_in, names_in
 from autograder.gradebook.policy.people import refuse_repeats
 from autograder.gradebook.policy.sheet import Row, Sheet, words
-from autograder.gradebook.policy.values import Calendar, parse_number, parsed
+from autograder.gradebook.policy.values import Calendar, parse_cell, parse_number
 from autograder.intake.moodle import GROUP_WORD
 from autograder.spec.results import StudentResult
 
@@ -73,7 +73,7 @@ class MoodleWorksheet(Gradebook):
         return self.sheet.column("maximum grade")
 
     def maximum(self, row: Row) -> Decimal | None:
-        maximum = parsed(row, self._maximum_column, parse_number)
+        maximum = parse_cell(row, self._maximum_column, parse_number)
         if maximum is None and self._maximum_column is not None:
             raise UserError(f"{row} has no maximum grade")
         return maximum
@@ -84,7 +84,7 @@ class MoodleWorksheet(Gradebook):
     def submitted_at(self, row: Row, calendar: Calendar) -> datetime | None:
         if row.cell(self._submitted) == "-":
             return None
-        return parsed(row, self._submitted, calendar.moment)
+        return parse_cell(row, self._submitted, calendar.moment)
 
     def rows_to_upload(self, grades: Mapping[int, str]) -> Iterator[list[str]]:
         """Moodle skips a blank grade, and writes back every feedback column that it is given."""

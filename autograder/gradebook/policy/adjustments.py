@@ -19,7 +19,7 @@ from autograder.gradebook.policy.marks import (
 )
 from autograder.gradebook.policy.people import People, Person
 from autograder.gradebook.policy.sheet import Row, Sheet
-from autograder.gradebook.policy.values import parse_number, parsed, rounded
+from autograder.gradebook.policy.values import parse_cell, parse_number, rounded
 
 POINTS = r"points?|adjustments?( points)?|change|delta"
 FINAL_SCORE = r"final (score|grade)"
@@ -57,7 +57,7 @@ def read_adjustments(sheet: Sheet, people: People, marks: Marks) -> dict[Person,
 
 
 def _adjustment(row: Row, points: int | None, final: int | None, comment: int | None) -> Adjustment:
-    change, score = parsed(row, points, parse_number), parsed(row, final, parse_number)
+    change, score = parse_cell(row, points, parse_number), parse_cell(row, final, parse_number)
     text = comment_in(row, comment)
     if change is not None and score is None:
         return Adjustment(rounded(change), False, text, row)

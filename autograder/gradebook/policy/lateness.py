@@ -12,7 +12,7 @@ from assignment.text import listed
 from autograder.gradebook.policy.people import People, Person
 from autograder.gradebook.policy.settings import CoursePolicy
 from autograder.gradebook.policy.sheet import Row, Sheet
-from autograder.gradebook.policy.values import parse_number, parsed
+from autograder.gradebook.policy.values import parse_cell, parse_number
 
 NEW_DUE = r"((new|extended) )?(due|deadline)( (date|at))?|(extended )?until"
 EXTRA_DAYS = r"((extra|extension) )?days"
@@ -123,7 +123,7 @@ def _time_in(
     """A row gives either a time or the days after the class's due date."""
     if settings.due is None:
         raise UserError(f"{row} has no effect until policy.yaml sets `due` and `time_zone`")
-    time, days = parsed(row, columns[0], parse), parsed(row, columns[1], parse_number)
+    time, days = parse_cell(row, columns[0], parse), parse_cell(row, columns[1], parse_number)
     if time is not None and days is None:
         if abs(time - settings.due) > NEARLY_A_YEAR:
             raise UserError(

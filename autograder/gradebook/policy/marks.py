@@ -13,7 +13,7 @@ from assignment.text import listed
 from autograder.gradebook.policy.ids import GROUP, ID
 from autograder.gradebook.policy.people import People, Person
 from autograder.gradebook.policy.sheet import Row, Sheet
-from autograder.gradebook.policy.values import parse_number, parsed, rounded
+from autograder.gradebook.policy.values import parse_cell, parse_number, rounded
 from autograder.spec.results import StudentResult
 
 ITEM_PARTS = (r"items?|questions?|tasks?", r"checks?")
@@ -67,7 +67,10 @@ class Marks:
         if points is None or not any(map(sheet.columns, ITEM_PARTS)):
             raise sheet.lacks("the columns student, item and points")
         for row, person in people.in_rows(sheet):
-            item, given = self._item(row, item_in(sheet, row)), parsed(row, points, parse_number)
+            item, given = (
+                self._item(row, item_in(sheet, row)),
+                parse_cell(row, points, parse_number),
+            )
             if given is not None:
                 self.add(person, item, Mark(rounded(given), comment_in(row, comment), row))
             elif "/" in item:

@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from assignment.spec.records import Record
-from autograder.gradebook.policy.values import Calendar, DateOrder, parse_number
+from autograder.gradebook.policy.values import Calendar, parse_number
+from autograder.intake.times import DateOrder
 
 Percent = Annotated[
     Decimal,

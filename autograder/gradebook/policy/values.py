@@ -6,28 +6,25 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Literal, TypeVar
+from typing import TypeVar
 
-from dateutil import parser, tz
+from dateutil import tz
 
 from assignment.errors import UserError
 from autograder.gradebook.policy.sheet import Row
+from autograder.intake.times import DateOrder, parse_time
 
 Value = TypeVar("Value")
-DateOrder = Literal["day_first", "month_first"]
 
 DECIMAL = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(E[+-]0\d)?")
 THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 THOUSANDS = re.compile(r"(?<=\d)[., ](?=\d{3}[.,]\d+$)")
-NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)[./-] ?(\d\d?)[./-] ?\d{2,4}")
-# What a date leaves out is taken from a default, so two defaults show what was left out.
-DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 12, 28, 23))
 
 
-def parsed(row: Row, column: int | None, parse: Callable[[str], Value]) -> Value | None:
-    """None for an empty cell."""
+def parse_cell(row: Row, column: int | None, parse: Callable[[str], Value]) -> Value | None:
+    """The value in a cell, or None if the cell is empty. An error names the row."""
     try:
         return parse(row.cell(column)) if row.cell(column) else None
     except ValueError as error:
@@ -35,6 +32,10 @@ def parsed(row: Row, column: int | None, parse: Callable[[str], Value]) -> Value
 
 
 def parse_number(text: str) -> Decimal:
+    """Either a point or a comma may mark the decimals.
+
+    Babel needs a locale for this, which a CSV file does not give: in English it reads 1,5 as 15.
+    """
     plain = unicodedata.normalize("NFKC", text).removeprefix("'")
     plain = re.sub("^[-\u2212\u2013] *", "-", THOUSANDS.sub("", plain))
     if THOUSANDS_OR_DECIMAL.fullmatch(plain):
@@ -80,43 +81,7 @@ class Calendar:
         return self.local(time)
 
     def _parse(self, text: str) -> tuple[datetime, bool]:
-        plain = unicodedata.normalize("NFKC", text).removeprefix("'")
-        plain = re.sub(r"(UTC|GMT) ?(?=[+-])", "", plain)  # dateutil reads UTC+2 as UTC-2
-        plain = re.sub(r"(?<=\d )(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2", plain)
-        day_first = self._day_comes_first(plain)
-        unreadable = ValueError(f"{text!r} is not a full date; write it as 2026-03-02 23:59")
-        try:
-            early, late = (
-                parser.parse(plain, default=default, dayfirst=day_first, tzinfos=self._zone_named)
-                for default in DEFAULTS
-            )
-        except (parser.ParserError, OverflowError) as error:
-            raise unreadable from error
-        if early.date() != late.date() or plain.isdigit() or not 1970 < early.year < 3000:
-            raise unreadable
-        return early, early.hour == late.hour
-
-    def _day_comes_first(self, text: str) -> bool:
-        date = NUMERIC_DATE.search(text)
-        if date is None:
-            return False
-        first, second = int(date[1]), int(date[2])
-        if self.order is None:
-            if first != second and max(first, second) <= 12:
-                raise ValueError(
-                    f"{text!r} could have the day or the month first; write it as "
-                    "year-month-day, or set date_order to day_first or month_first in policy.yaml"
-                )
-            return first > 12
-        if (second if self.order == "day_first" else first) > 12:
-            raise ValueError(f"{text!r} does not fit date_order: {self.order}")
-        return self.order == "day_first"
-
-    def _zone_named(self, name: str | None, offset: int | None) -> tzinfo | None:
-        if offset is not None or name is None:
-            return None if offset is None else tz.tzoffset(name, offset)
-        for month in (1, 7):
-            sample = datetime(datetime.now().year, month, 15, tzinfo=self.zone)
-            if sample.tzname() == name:
-                return tz.tzoffset(name, sample.utcoffset() or 0)
-        raise ValueError(f"{name} is not the course's time zone; give an offset such as -05:00")
+        """A time may name the course's own zone, in winter or in summer, as EST and EDT do."""
+        seasons = (datetime(datetime.now().year, month, 15, tzinfo=self.zone) for month in (7, 1))
+        zones = {day.tzname() or "": day.utcoffset() or timedelta() for day in seasons}
+        return parse_time(text, self.order, zones)

@@ -19,12 +19,13 @@ from traitlets.utils.importstring import import_item
 
 from assignment.errors import UserError
 from assignment.load.archives import Unreadable
+from assignment.load.tree import File
 from assignment.text import decoded
-from autograder.intake.claims import Claim
 from autograder.intake.nbgrader import TIMESTAMP
 from autograder.intake.submission import Intake
-from autograder.intake.tree import File, read_tree
+from autograder.intake.tree import read_download
 from autograder.intake.unpacking import unpack
+from autograder.intake.uploads import LayoutMatch, Upload
 from autograder.publishing.course.folders import replacing, scratch_in, write_files
 from autograder.publishing.course.graded_notebook import graded_notebook
 from autograder.publishing.course.marks import write_marks
@@ -32,7 +33,7 @@ from autograder.publishing.course.pinned import OUR_WHEEL, kit_folder, pinned_da
 from autograder.publishing.course.settings import folder, gradebook, submitters
 from autograder.publishing.course.source_notebook import cell_points, task_of
 from autograder.publishing.course.student_cells import student_cells
-from autograder.spec.results import Origin, StudentResult
+from autograder.spec.results import StudentResult
 from autograder.spec.staff_lab import read_staff_lab
 
 SECRET = "submission_secret.txt"
@@ -65,17 +66,15 @@ class CourseLab:
         return folder(self.course, "autograded", self.name, student)
 
     def intake(self, students: Iterable[str]) -> Intake:
-        claims = []
+        match = LayoutMatch("nbgrader")
         for student in students:
             self._run_hook(student, before=True)
-            moment = _timestamp(self.submitted(student), strict=False)
-            origin = Origin(
-                layout="nbgrader", submitted_at=moment and moment.replace(tzinfo=timezone.utc)
-            )
-            claims.append(Claim(student, origin))
-            claims[-1].add(student, read_tree(self.submitted(student)).root)
+            time = _timestamp(self.submitted(student), strict=False)
+            upload = Upload(student, submitted_at=time and time.replace(tzinfo=timezone.utc))
+            upload.add(student, read_download(self.submitted(student)).root)
+            match.uploads.append(upload)
         unused_workdir = kit_folder(self.root) / "unpacked"  # work on disk stays where it is
-        return Intake("nbgrader", unpack(claims, unused_workdir, None), ())
+        return Intake("nbgrader", unpack(match, unused_workdir, None), ())
 
     def is_up_to_date(self, student: str) -> bool:
         """Whether `autograded/` is as new as both the submission and the release."""
@@ -114,7 +113,7 @@ class CourseLab:
                 raise UserError("not in the gradebook, and create_student is off") from error
         work = self.submitted(student)
         submitted_at = _timestamp(work, strict=True)
-        files = dict(read_tree(work).root.descendants())
+        files = dict(read_download(work).root.descendants())
         notebooks = {name: student_cells(work / name) for name in self._notebooks(files, result)}
         graded = graded_notebook(self.released, notebooks, result)
         scores = {
