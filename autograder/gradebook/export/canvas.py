@@ -12,7 +12,7 @@ from assignment.errors import UserError
 from assignment.text import listed
 from autograder.gradebook.export.feedback_files import WRITERS
 from autograder.gradebook.export.gradebook import Gradebook
-from autograder.gradebook.policy.ids import Entry, ids_in, names_in
+from autograder.gradebook.policy.ids import Identity, ids_in, names_in
 from autograder.gradebook.policy.people import refuse_repeats
 from autograder.gradebook.policy.sheet import Row, Sheet, words
 from autograder.gradebook.policy.values import parse_cell, parse_number
@@ -40,12 +40,12 @@ class CanvasGradebook(Gradebook):
         if main is None:
             raise sheet.lacks("the column ID of a gradebook exported from Canvas")
         columns = [main, *sheet.columns(OTHER_IDS)]
-        self.entries = [
-            Entry("gradebook", ids_in(sheet, row, columns), name, row=row)
+        self.identities = [
+            Identity("gradebook", ids_in(sheet, row, columns), name, row=row)
             for row, name in zip(sheet.rows, names_in(sheet), strict=True)
             if any(map(row.cell, columns)) and not _is_points_row(row)
         ]
-        refuse_repeats(self.entries)
+        refuse_repeats(self.identities)
         self._points_row = next(filter(_is_points_row, sheet.rows), None)
 
     @cached_property

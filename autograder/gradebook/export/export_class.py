@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from assignment.errors import UserError
 from assignment.files import write_atomically
-from assignment.report.pages.environment import number
 from autograder.gradebook.export import canvas, moodle
 from autograder.gradebook.export.feedback_zip import (
+    Page,
     feedback_zip,
     pages_by_student,
     pages_by_submission,
 )
-from autograder.gradebook.export.filling import Filling, fill, is_anonymous
+from autograder.gradebook.export.grade_column import fill_column
 from autograder.gradebook.export.gradebook import Gradebook
 from autograder.gradebook.export.summary import ExportSummary
 from autograder.gradebook.export.table import final_csv
-from autograder.gradebook.policy.course import apply_policy
 from autograder.gradebook.policy.files import PolicyFiles
+from autograder.gradebook.policy.final_grades import apply_policy
 from autograder.gradebook.policy.graded_class import GradedClass
 from autograder.gradebook.policy.grades import Grade
 from autograder.gradebook.policy.sheet import Sheet, words
@@ -30,9 +31,16 @@ WHERE_TO_GET = {
     "canvas": "export the gradebook from Canvas",
     "moodle": "download the assignment's grading worksheet from Moodle",
 }
+BY_STUDENT = "feedback.zip"
 NO_ROW = "NO GRADE, as the gradebook has no row for them"
 DAMAGED = "NO GRADE, as their result is missing or damaged; grade again"
 NO_FEEDBACK = "NO FEEDBACK, as it could not be written"
+
+
+class FilesToWrite(NamedTuple):
+    table: bytes
+    students: int  # in the table
+    archives: dict[Path, list[Page]]
 
 
 def export_class(
@@ -40,61 +48,63 @@ def export_class(
 ) -> ExportSummary:
     """Nothing is written until every file has been read and found sound."""
     graded = GradedClass(folder)
-    run, files, out = graded.run, given.or_in(folder), out or folder / "export"
+    files, out = given.or_in(folder), out or folder / "export"
     table_path = out / ("final-grades.csv" if to == "csv" else f"{to}-grades.csv")
     if table_path.exists() and any(path and path.samefile(table_path) for path in files):
         raise UserError(f"{table_path} would be written over; move it, or give another --out")
     if to != "csv" and files.gradebook is None:
         usual = folder / "gradebook.csv"
         raise UserError(f"{WHERE_TO_GET[to]}, and give it as --gradebook or save it as {usual}")
-    gradebook = _read_gradebook(files.gradebook, to, run, column) if files.gradebook else None
+    book = _read_gradebook(files.gradebook, to, graded.run, column) if files.gradebook else None
     summary = ExportSummary(files, {"Not read": files.unread_in(folder)})
-    grades, notes = apply_policy(graded, files, gradebook)
+    listed, id_kinds = (book.identities, {book.layout: book.id_kind}) if book else ([], {})
+    grades, notes = apply_policy(graded, files, listed, id_kinds)
     summary.notes |= notes
-
-    own_archive, lms_archive = out / "feedback.zip", out / f"{to}-feedback.zip"
-    if to == "csv" or gradebook is None:
-        table, count = final_csv(folder, grades, graded.max_score), len(grades)
-        archives = {own_archive: pages_by_student(grades, {})}
+    if book and to != "csv":
+        to_write = _for_an_lms(book, grades, graded.max_score, table_path, summary)
     else:
-        filling = fill(gradebook, grades, graded.max_score)
-        table, count = gradebook.upload(filling.points), len(filling.points)
-        summary.notes |= filling.notes
-        summary.left_out[NO_ROW] += filling.without_row
-        summary.warnings = _warnings(gradebook, grades, filling, graded.max_score)
-        attached, others = pages_by_submission(gradebook, grades, filling.remarks)
-        summary.steps = gradebook.steps(table_path, lms_archive if attached else None)
-        archives = {lms_archive: attached} if attached or lms_archive.exists() else {}
-        if loose := pages_by_student(others, filling.remarks):
-            archives[own_archive] = loose
-            note = f"{to.title()} cannot attach their feedback, so send it from {own_archive}"
-            summary.notes[note] = [grade.person for grade in others if grade.score is not None]
-
-    write_atomically(table_path, table)
-    summary.written[table_path] = f"students: {count}"
-    for path, pages in archives.items():
-        content, faults = feedback_zip(folder, run.title, pages)
-        write_atomically(path, content)
-        summary.written[path] = f"pages: {len(pages) - len(faults)}"
-        summary.left_out[NO_FEEDBACK] += faults
+        archives = {out / BY_STUDENT: pages_by_student(grades, {})}
+        to_write = FilesToWrite(final_csv(folder, grades, graded.max_score), len(grades), archives)
+    _write(to_write, table_path, graded, summary)
     for grade in grades:
         if grade.score is None:
             summary.left_out[f"NO GRADE, as {grade.why_none}"].append(grade.person)
     summary.left_out[DAMAGED] += graded.damaged
-    summary.notes["Files that were not graded"] = run.unmatched
+    summary.notes["Files that were not graded"] = graded.run.unmatched
     return summary
 
 
-def _warnings(
-    gradebook: Gradebook, grades: Sequence[Grade], filling: Filling, max_score: float
-) -> list[str]:
-    scalings = [
-        f"The grades are scaled: the lab is out of {number(max_score)}, and the gradebook's "
-        f"column is out of {number(maximum)}."
-        for maximum in sorted(filling.scaled_to)
-    ]
-    anonymous = [canvas.ANONYMOUS] if gradebook.layout == "canvas" and is_anonymous(grades) else []
-    return list(dict.fromkeys([*scalings, *gradebook.warnings(), *anonymous]))
+def _for_an_lms(
+    book: Gradebook, grades: Sequence[Grade], max_score: float, table: Path, summary: ExportSummary
+) -> FilesToWrite:
+    """Feedback that the LMS cannot attach to a submission goes into an archive of its own."""
+    column = fill_column(book, grades, max_score)
+    summary.notes |= column.notes
+    summary.left_out[NO_ROW] += column.without_row
+    summary.warnings = column.warnings
+    for_lms, by_student = (
+        table.with_name(f"{book.layout}-feedback.zip"),
+        table.with_name(BY_STUDENT),
+    )
+    attached, others = pages_by_submission(book, grades, column.remarks)
+    summary.steps = book.steps(table, for_lms if attached else None)
+    # An earlier export's archive is emptied, so that nobody uploads it by mistake.
+    archives = {for_lms: attached} if attached or for_lms.exists() else {}
+    if loose := pages_by_student(others, column.remarks):
+        archives[by_student] = loose
+        note = f"{book.layout.title()} cannot attach their feedback, so send it from {by_student}"
+        summary.notes[note] = [grade.person for grade in others if grade.score is not None]
+    return FilesToWrite(book.upload(column.points), len(column.points), archives)
+
+
+def _write(files: FilesToWrite, table: Path, graded: GradedClass, summary: ExportSummary) -> None:
+    write_atomically(table, files.table)
+    summary.written[table] = f"students: {files.students}"
+    for path, pages in files.archives.items():
+        content, faults = feedback_zip(graded.folder, graded.run.title, pages)
+        write_atomically(path, content)
+        summary.written[path] = f"pages: {len(pages) - len(faults)}"
+        summary.left_out[NO_FEEDBACK] += faults
 
 
 def _read_gradebook(path: Path, to: str, run: ClassRecord, column: str | None) -> Gradebook:

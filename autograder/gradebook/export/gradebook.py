@@ -7,13 +7,12 @@ import io
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
-from autograder.gradebook.policy.ids import Entry
+from autograder.gradebook.policy.ids import Identity
 from autograder.gradebook.policy.sheet import Row, Sheet
-from autograder.gradebook.policy.values import Calendar, rounded
+from autograder.gradebook.policy.values import rounded
 from autograder.review.table import inert
 from autograder.spec.results import StudentResult
 
@@ -25,7 +24,7 @@ class Gradebook(ABC):
     separators: str  # those that its import reads
 
     sheet: Sheet
-    entries: list[Entry]
+    identities: list[Identity]
 
     @property
     @abstractmethod
@@ -37,7 +36,8 @@ class Gradebook(ABC):
         """What the lab is worth in the LMS, if the file says."""
 
     @abstractmethod
-    def maximum_as_written(self) -> str: ...
+    def maximum_as_written(self) -> str:
+        """The cell's own text, which shows the file's decimal mark."""
 
     @staticmethod
     @abstractmethod
@@ -55,9 +55,6 @@ class Gradebook(ABC):
     @abstractmethod
     def warnings(self) -> Iterator[str]:
         """Why the LMS may skip grades without a word."""
-
-    def submitted_at(self, row: Row, calendar: Calendar) -> datetime | None:
-        return None
 
     def scaled(self, row: Row, score: Decimal, max_score: float) -> Decimal:
         maximum = self.maximum(row)

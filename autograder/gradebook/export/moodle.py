@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +11,10 @@ from pathlib import Path
 from assignment.errors import UserError
 from assignment.text import listed
 from autograder.gradebook.export.gradebook import Gradebook
-from autograder.gradebook.policy.ids import Entry, ids_in, names_in
+from autograder.gradebook.policy.ids import Identity, ids_in, names_in
 from autograder.gradebook.policy.people import refuse_repeats
 from autograder.gradebook.policy.sheet import Row, Sheet, words
-from autograder.gradebook.policy.values import Calendar, parse_cell, parse_number
+from autograder.gradebook.policy.values import parse_cell, parse_number
 from autograder.intake.moodle import GROUP_WORD
 from autograder.spec.results import StudentResult
 
@@ -38,21 +37,27 @@ class MoodleWorksheet(Gradebook):
 
     def __init__(self, sheet: Sheet, column: str | None) -> None:
         self.sheet, self._wanted = sheet, column or "Grade"
-        self._submitted, status = sheet.column(SUBMITTED), sheet.column("status")
+        submitted, status = sheet.column(SUBMITTED), sheet.column("status")
         group = next(iter(sheet.columns(GROUP_WORD.pattern)), None)
         identifier, others = sheet.column("identifier") or 0, sheet.columns(OTHER_IDS)
-        self.entries = []
+        self.identities = []
         for row, name in zip(sheet.rows, names_in(sheet), strict=True):
             participant = re.fullmatch(r"\D*(\d+)\D*", row.cell(identifier))
             if participant is None:
                 raise UserError(f"{row} has no Identifier such as 'Participant 5521'")
             ids = ids_in(sheet, row, others) if any(map(row.cell, others)) else {}
             ids = {self.id_kind: participant[1]} | ids
-            handed_in = row.cell(status).startswith("Submitted")
-            self.entries.append(
-                Entry("gradebook", ids, name, row.cell(group), row, has_submitted=handed_in)
+            identity = Identity(
+                "gradebook",
+                ids,
+                name,
+                row.cell(group),
+                row,
+                has_submitted=row.cell(status).startswith("Submitted"),
+                time_column=None if row.cell(submitted) == "-" else submitted,
             )
-        refuse_repeats(self.entries)
+            self.identities.append(identity)
+        refuse_repeats(self.identities)
 
     @cached_property
     def column(self) -> int:
@@ -80,11 +85,6 @@ class MoodleWorksheet(Gradebook):
 
     def maximum_as_written(self) -> str:
         return self.sheet.rows[0].cell(self._maximum_column) if self.sheet.rows else ""
-
-    def submitted_at(self, row: Row, calendar: Calendar) -> datetime | None:
-        if row.cell(self._submitted) == "-":
-            return None
-        return parse_cell(row, self._submitted, calendar.moment)
 
     def rows_to_upload(self, grades: Mapping[int, str]) -> Iterator[list[str]]:
         """Moodle skips a blank grade, and writes back every feedback column that it is given."""
@@ -118,7 +118,9 @@ class MoodleWorksheet(Gradebook):
     def warnings(self) -> Iterator[str]:
         can_change = self.sheet.column("grade can be changed")
         locked = [
-            it.name or str(it) for it in self.entries if it.row and it.row.cell(can_change) == "No"
+            it.name or str(it)
+            for it in self.identities
+            if it.row and it.row.cell(can_change) == "No"
         ]
         if locked:
             yield f"Moodle skips locked or overridden grades. Unlock those of: {listed(locked, 20)}"

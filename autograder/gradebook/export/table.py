@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.gradebook.policy.grades import Grade
+from autograder.gradebook.policy.marks import is_question
 from autograder.review.table import Cell, as_csv, scores_by_check
 from autograder.spec.results import read_result
 
@@ -34,13 +35,10 @@ def _final_row(folder: Path, grade: Grade, max_score: float) -> dict[str, Cell]:
         "comment": "; ".join(state + [change.reason for change in grade.changes]),
         "marks": grade.marked,
     }
-    for entry in person.entries.values():
-        for kind, value in entry.ids.items() if entry.source != "download" else ():
+    for identity in person.identities.values():
+        for kind, value in identity.ids.items() if identity.source != "download" else ():
             row.setdefault(kind, value)
     if result:
         row |= scores_by_check(read_result(folder, result.student), grade.marks)
-    questions = {
-        *(result.questions if result else ()),
-        *(it for it in grade.marks if "/" not in it),
-    }
+    questions = {*(result.questions if result else ()), *filter(is_question, grade.marks)}
     return row | {f"question {name}": grade.marks.get(name) for name in sorted(questions)}

@@ -3,41 +3,75 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from autograder.gradebook.policy.ids import letters
 from autograder.gradebook.policy.people import People, Person
 from autograder.gradebook.policy.sheet import words
 
+STRAY_WORK = (
+    "work that may be theirs is not in the class; grade it, or give a final score in "
+    "adjustments.csv"
+)
 
-def with_stray_work(
+
+@dataclass
+class Absences:
+    """What becomes of the students with no submission. Any other is graded on their marks alone."""
+
+    doubt: str | None  # why any of them may well have handed something in
+    zeros: list[Person] = field(default_factory=list)
+    left_blank: list[Person] = field(default_factory=list)  # no grade is due
+    withheld: dict[Person, str] = field(default_factory=dict)  # one is due, with why it is unknown
+
+
+def sort_absent(
+    absent: Sequence[Person], people: People, by_hand: Collection[Person], strays: Iterable[str]
+) -> Absences:
+    """`by_hand` have marks or adjustments. `strays` describe work that is not in the class."""
+    absences = Absences(_doubt_about_zeros(people))
+    with_work = _with_stray_work(absent, people, strays)
+    for person in absent:
+        if person in with_work:
+            absences.withheld[person] = STRAY_WORK
+        elif person in by_hand:
+            if absences.doubt:  # the points would be added to a zero that may not be theirs
+                absences.withheld[person] = f"they have no submission, but {absences.doubt}"
+        elif "roster" in person.identities and not absences.doubt:
+            absences.zeros.append(person)
+        else:
+            absences.left_blank.append(person)
+    return absences
+
+
+def _with_stray_work(
     absent: Sequence[Person], people: People, strays: Iterable[str]
-) -> list[Person]:
+) -> set[Person]:
     """Those whom a stray file or result names, or whom the LMS lists as having handed in."""
     texts = [*strays, *(f"{person.id} {person.name}" for person in _strangers(people))]
     as_words, as_letters = "|".join(map(_spaced, texts)), "|".join(map(letters, texts))
 
     def is_named(person: Person) -> bool:
-        entries = person.entries.values()
-        ids = (value for entry in entries for value in entry.ids.values() if words(value))
-        names = (letters(entry.name) for entry in entries if " " in entry.name)
+        identities = person.identities.values()
+        ids = (value for identity in identities for value in identity.ids.values() if words(value))
+        names = (letters(identity.name) for identity in identities if " " in identity.name)
         return (
-            any(entry.has_submitted for entry in entries)
+            any(identity.has_submitted for identity in identities)
             or any(_spaced(value) in as_words for value in ids)
             or any(name in as_letters for name in names if name)
         )
 
     named = set(filter(is_named, absent))
     groups = {letters(person.group) for person in named if person.group}
-    return [person for person in absent if person in named or letters(person.group) in groups]
+    return named | {person for person in absent if letters(person.group) in groups}
 
 
-def doubt_about_zeros(people: People) -> str | None:
-    """Why any student with no submission may well have handed something in."""
-    authors = [person for person in people if "download" in person.entries]
+def _doubt_about_zeros(people: People) -> str | None:
+    authors = [person for person in people if "download" in person.identities]
     strangers = _strangers(people)
     if len(strangers) > len(authors) / 2 or any(
-        it.entries["download"].whole_group for it in strangers
+        it.identities["download"].whole_group for it in strangers
     ):
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
     if any(person.group for person in people):
@@ -51,7 +85,8 @@ def doubt_about_zeros(people: People) -> str | None:
 
 
 def _strangers(people: People) -> list[Person]:
-    return [person for person in people if list(person.entries) == ["download"]]
+    """Those whose submission matches no row of the roster or the gradebook."""
+    return [person for person in people if list(person.identities) == ["download"]]
 
 
 def _spaced(text: str) -> str:
@@ -63,6 +98,6 @@ def _seems_a_canvas_group(author: Person) -> bool:
     """Canvas names a group's files after the group, and that is all it says of groups."""
     if author.result is None or author.result.origin.layout != "canvas":
         return False
-    names = {it.source: sorted(letters(it.name)) for it in author.entries.values() if it.name}
+    names = {it.source: sorted(letters(it.name)) for it in author.identities.values() if it.name}
     in_download = names.pop("download", None)
     return bool(in_download and names) and in_download not in names.values()

@@ -39,7 +39,7 @@ def read_adjustments(sheet: Sheet, people: People, marks: Marks) -> dict[Person,
     if points is None and final is None:
         raise sheet.lacks("a column headed points (to add or take) or final score")
     adjustments: dict[Person, list[Adjustment]] = defaultdict(list)
-    for row, person in people.in_rows(sheet):
+    for row, person in people.with_rows(sheet):
         new = _adjustment(row, points, final, comment)
         if item := item_in(sheet, row):
             marks.add(person, item, Mark(new.points, new.comment, row, is_change=not new.is_final))

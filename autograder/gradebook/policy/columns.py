@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from assignment.errors import UserError
 from autograder.gradebook.policy import adjustments, lateness, marks
+from autograder.gradebook.policy.files import PolicyFiles
 from autograder.gradebook.policy.ids import GROUP, ID, NAME, NAME_PARTS
 from autograder.gradebook.policy.sheet import Sheet
 
@@ -27,10 +29,24 @@ REMARK = re.compile(r".*\b(comments?|reason|notes?|by|date)")  # as in `extensio
 GRADEBOOK_TOTAL = re.compile(r"(final|override) (score|grade)|credit hours")
 
 
-def read_policy_sheet(kind: str, path: Path) -> Sheet:
+def read_policy_sheets(files: PolicyFiles) -> dict[str, Sheet]:
+    """The CSV files that are there, by their usual names, such as `roster`."""
+    return {kind: _read(kind, path) for kind in COLUMNS if (path := getattr(files, kind))}
+
+
+def unused_column_notes(sheets: Mapping[str, Sheet]) -> dict[str, list[str]]:
+    return {
+        f"Columns of {sheet.path} that were not used": [
+            sheet.header[at] or f"number {at + 1}" for at in _unused_columns(kind, sheet)
+        ]
+        for kind, sheet in sheets.items()
+    }
+
+
+def _read(kind: str, path: Path) -> Sheet:
     """Refuses a column that would have no effect, though whoever filled it in expects one."""
     sheet = Sheet(path, *COLUMNS[kind])
-    for at in unused_columns(kind, sheet):
+    for at in _unused_columns(kind, sheet):
         name = sheet.names[at]
         is_remark = REMARK.fullmatch(name) and not re.fullmatch(lateness.NEW_DUE, name)
         is_from_an_lms = kind == "roster" and GRADEBOOK_TOTAL.fullmatch(name)
@@ -43,7 +59,7 @@ def read_policy_sheet(kind: str, path: Path) -> Sheet:
     return sheet
 
 
-def unused_columns(kind: str, sheet: Sheet) -> list[int]:
+def _unused_columns(kind: str, sheet: Sheet) -> list[int]:
     """Those that hold something and are not read, apart from students' names."""
     known = sheet.columns("|".join([*COLUMNS[kind], NAME, *NAME_PARTS]))
     others = (at for at in range(len(sheet.header)) if at not in known)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from assignment.errors import UserError
-from autograder.gradebook.policy.marks import Item, items_of
+from autograder.gradebook.policy.marks import Item, is_question, items_of
 from autograder.spec.results import DROPPED, STUDENTS, StudentResult, read_result, read_run
 
 
@@ -19,7 +19,8 @@ class GradedClass:
         self.damaged: list[str] = []
         for student in self.run.students:
             try:
-                self.results.append(read_result(folder, student).model_copy(update={"tasks": {}}))
+                fields = dict(read_result(folder, student), tasks={})
+                self.results.append(StudentResult.model_validate(fields))
             except UserError:
                 self.damaged.append(student)
         self.outdated = set(self.run.outdated)
@@ -27,6 +28,7 @@ class GradedClass:
         sample = next(current, next(iter(self.results), None))
         self.max_score = sample.max_score if sample else 0
         self.items = self.items_of(sample) if sample else {}
+        self.questions = {name: item for name, item in self.items.items() if is_question(name)}
 
     def items_of(self, result: StudentResult) -> dict[str, Item]:
         return items_of(read_result(self.folder, result.student))
@@ -39,8 +41,7 @@ class GradedClass:
             if path.name not in graded:
                 found[path] = path.name
                 with suppress(OSError, ValueError):
-                    origin = StudentResult.model_validate_json(
-                        (path / "result.json").read_bytes()
-                    ).origin
+                    stored = (path / "result.json").read_bytes()
+                    origin = StudentResult.model_validate_json(stored).origin
                     found[path] += f" {origin.name or ''} {origin.email or ''}"
         return found

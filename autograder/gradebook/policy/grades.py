@@ -10,7 +10,7 @@ from typing import NamedTuple
 from assignment.errors import UserError
 from assignment.report.pages.environment import number
 from autograder.gradebook.policy.adjustments import Adjustment
-from autograder.gradebook.policy.marks import Item, Mark
+from autograder.gradebook.policy.marks import Item, Mark, is_question
 from autograder.gradebook.policy.people import Person
 from autograder.gradebook.policy.settings import LatePenalty
 from autograder.gradebook.policy.values import rounded
@@ -56,21 +56,22 @@ def grade_of(
     raw = rounded(result.score or 0) if result else ZERO
     if adjustments and adjustments[0].is_final:
         final = adjustments[0]
-        change = Change(_with(final.comment, "Set by staff"), final.points - raw)
+        change = Change(_with_comment(final.comment, "Set by staff"), final.points - raw)
         return Grade(person, final.points, days_late=days_late, changes=(change,), by_hand=True)
-    if lacking := [
-        name for name, item in items.items() if item.score is None and name not in marks
-    ]:
-        needs_marks = f"marks.csv has no mark for {', '.join(lacking)}"
-        failed = any("/" in name for name in lacking)
-        return Grade(person, None, GRADER_FAILED if failed else needs_marks, days_late)
+    unmarked = [name for name, item in items.items() if item.score is None and name not in marks]
+    if not all(map(is_question, unmarked)):
+        return Grade(person, None, GRADER_FAILED, days_late)
+    if unmarked:
+        return Grade(person, None, f"marks.csv has no mark for {', '.join(unmarked)}", days_late)
 
     changes = []
-    if result and result.score is None:
+    if result and result.score is None:  # the grader failed on checks that now have marks
         graded = rounded(sum((item.score or ZERO for item in items.values()), ZERO))
         changes.append(Change("The checks that were graded", graded))
     scores = {name: mark.score_for(items[name]) for name, mark in marks.items()}
-    changes += [_marking(name, items[name], scores[name], marks[name].comment) for name in marks]
+    changes += [
+        _mark_as_change(name, items[name], scores[name], marks[name].comment) for name in marks
+    ]
     marked = sum((change.points for change in changes), ZERO)
 
     penalty = ZERO
@@ -81,7 +82,9 @@ def grade_of(
         days = "1 day" if days_late == 1 else f"{days_late} days"
         changes.append(Change(f"{days} late: {number(percent)}% of {number(base)}", -penalty))
 
-    changes += [Change(_with(each.comment, "Adjusted"), each.points) for each in adjustments]
+    changes += [
+        Change(_with_comment(each.comment, "Adjusted"), each.points) for each in adjustments
+    ]
     score = raw + sum(change.points for change in changes)
     if score < 0:
         changes.append(Change("A grade is never below zero", -score))
@@ -110,12 +113,12 @@ def refuse_slips(grade: Grade, adjustments: Sequence[Adjustment], all_points: De
         )
 
 
-def _marking(name: str, item: Item, score: Decimal, comment: str) -> Change:
+def _mark_as_change(name: str, item: Item, score: Decimal, comment: str) -> Change:
     reason = f"{name}, marked {number(score)} of {number(item.max_score)}"
     if item.score is not None:
         reason += f" in place of {number(item.score)}"
-    return Change(_with(comment, reason), rounded(score - (item.score or 0)))
+    return Change(_with_comment(comment, reason), rounded(score - (item.score or 0)))
 
 
-def _with(comment: str, reason: str) -> str:
+def _with_comment(comment: str, reason: str) -> str:
     return f"{reason}: {comment}" if comment else reason

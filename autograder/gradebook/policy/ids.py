@@ -25,8 +25,8 @@ Source = Literal["download", "roster", "gradebook"]
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """What one source says about one student."""
+class Identity:
+    """One student as one source lists them: a row of a sheet, or a submission."""
 
     source: Source
     ids: dict[str, str]  # by kind, which is the name of the column; the main one comes first
@@ -35,7 +35,8 @@ class Entry:
     row: Row | None = None
     result: StudentResult | None = None
     whole_group: bool = False  # Moodle's one copy of a group's work, under the group's own id
-    has_submitted: bool = False  # by the gradebook's word
+    has_submitted: bool = False  # according to the gradebook
+    time_column: int | None = None  # of `row`, if it says when the work was handed in
 
     def __str__(self) -> str:
         return str(self.row or f"the submission {next(iter(self.ids.values()))}")
@@ -45,20 +46,20 @@ class IdIndex:
     """Finds ids that a spreadsheet has changed: other letter case, or no leading zeros."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
+        self._identities: dict[str, list[tuple[str, Identity]]] = defaultdict(list)
 
-    def add(self, entry: Entry) -> None:
-        for kind, value in entry.ids.items():
-            self._entries[_loosely(value)].append((kind, entry))
+    def add(self, identity: Identity) -> None:
+        for kind, value in identity.ids.items():
+            self._identities[_loosely(value)].append((kind, identity))
 
-    def find(self, value: str) -> list[tuple[str, Entry]]:
-        """Kinds and entries. Where 007 and 7 are both ids of one kind, the exact one counts."""
-        found = self._entries.get(_loosely(value), [])
-        exact = {(entry.source, kind) for kind, entry in found if entry.ids[kind] == value}
+    def find(self, value: str) -> list[tuple[str, Identity]]:
+        """Who has this id, and as which kind. If 007 and 7 are both ids, the exact one counts."""
+        found = self._identities.get(_loosely(value), [])
+        exact = {(identity.source, kind) for kind, identity in found if identity.ids[kind] == value}
         return [
-            (kind, entry)
-            for kind, entry in found
-            if entry.ids[kind] == value or (entry.source, kind) not in exact
+            (kind, identity)
+            for kind, identity in found
+            if identity.ids[kind] == value or (identity.source, kind) not in exact
         ]
 
 

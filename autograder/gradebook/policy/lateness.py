@@ -34,7 +34,6 @@ def days_late(
     settings: CoursePolicy,
     extensions: Sheet | None,
     late: Sheet | None,
-    gradebook_time: Callable[[Person], datetime | None],
 ) -> dict[Person, int]:
     deadlines = _read_deadlines(extensions, people, settings) if extensions else {}
     stated = _read_submission_times(late, people, settings) if late else {}
@@ -46,7 +45,7 @@ def days_late(
         if person.result is None:
             continue
         origin, row = person.result.origin, stated.get(person.result.student)
-        time = row.time if row else origin.submitted_at or gradebook_time(person)
+        time = row.time if row else origin.submitted_at or _gradebook_time(person, settings)
         deadline = deadlines.get(person, settings.due)
         if time is not None:
             time = settings.calendar.local(time)
@@ -59,6 +58,13 @@ def days_late(
         raise _no_times(unknown)
     _refuse_wrong_due_date(settings.due, delays)
     return days
+
+
+def _gradebook_time(person: Person, settings: CoursePolicy) -> datetime | None:
+    identity = person.identities.get("gradebook")
+    if identity is None or identity.row is None:
+        return None
+    return parse_cell(identity.row, identity.time_column, settings.calendar.moment)
 
 
 def _refuse_wrong_due_date(due: datetime, delays: list[timedelta]) -> None:
@@ -86,7 +92,7 @@ def _read_deadlines(sheet: Sheet, people: People, settings: CoursePolicy) -> dic
         raise sheet.lacks("a column headed due (the new due date) or days (the extra days)")
     deadlines: dict[Person, datetime] = {}
     rows: dict[Person, Row] = {}
-    for row, person in people.in_rows(sheet):
+    for row, person in people.with_rows(sheet):
         if (first := rows.setdefault(person, row)) is not row:
             raise UserError(f"{row}: {person} also has an extension in row {first.number}")
         deadline = _time_in(row, columns, settings.calendar.deadline, settings)
@@ -104,7 +110,7 @@ def _read_submission_times(
     if columns == (None, None):
         raise sheet.lacks("a column headed submitted (the time) or days late")
     times: dict[str, Submitted] = {}
-    for row, person in people.in_rows(sheet):
+    for row, person in people.with_rows(sheet):
         if person.result is None:
             raise UserError(f"{row}: there is no submission from {person}")
         time = _time_in(row, columns, settings.calendar.moment, settings)
@@ -147,9 +153,11 @@ def _no_times(people: list[Person]) -> UserError:
             f"Canvas marks these as late and gives no time: {names}. List them in late.csv, "
             f"{columns} (0 waives the penalty)"
         )
-    worksheet = "Give Moodle's grading worksheet, in English, as --gradebook, or l"
+    remedy = "List"
+    if "moodle" in layouts:
+        remedy = "Give Moodle's grading worksheet, in English, as --gradebook, or list"
     return UserError(
         f"policy.yaml sets a late penalty, and the download gives no time for {names}. "
-        f"{worksheet if 'moodle' in layouts else 'L'}ist those who were late in late.csv, "
-        f"{columns}; with that header alone, all count as on time"
+        f"{remedy} those who were late in late.csv, {columns}; with that header alone, all count "
+        "as on time"
     )

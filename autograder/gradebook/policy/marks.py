@@ -41,6 +41,11 @@ class Mark(NamedTuple):
         return max(Decimal(0), min(item.max_score, (item.score or 0) + self.points))
 
 
+def is_question(item: str) -> bool:
+    """A check's item is named `Task/check`, and a question's name holds no slash."""
+    return "/" not in item
+
+
 def items_of(result: StudentResult) -> dict[str, Item]:
     checks = {
         f"{task_name}/{name}": Item(
@@ -66,14 +71,14 @@ class Marks:
         points, comment = sheet.column(POINTS), comment_column(sheet)
         if points is None or not any(map(sheet.columns, ITEM_PARTS)):
             raise sheet.lacks("the columns student, item and points")
-        for row, person in people.in_rows(sheet):
+        for row, person in people.with_rows(sheet):
             item, given = (
                 self._item(row, item_in(sheet, row)),
                 parse_cell(row, points, parse_number),
             )
             if given is not None:
                 self.add(person, item, Mark(rounded(given), comment_in(row, comment), row))
-            elif "/" in item:
+            elif not is_question(item):
                 raise UserError(f"{row} gives no points for {item}")
 
     def add(self, person: Person, typed_item: str, mark: Mark) -> None:
@@ -95,7 +100,7 @@ class Marks:
             return self._names[key]
         close = get_close_matches(key[:100], self._names, n=1)
         guess = f" (did you mean {self._names[close[0]]}?)" if close else ""
-        questions = [name for name in self.items if "/" not in name]
+        questions = list(filter(is_question, self.items))
         raise UserError(
             f"{row}: there is no item {typed!r}{guess}. An item in marks.csv is a check, written "
             f"as Task/check, or a question that has points ({listed(questions) or 'there is none'}"

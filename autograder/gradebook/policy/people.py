@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from assignment.errors import UserError
@@ -12,7 +12,7 @@ from assignment.text import listed
 from autograder.gradebook.policy.ids import (
     GROUP,
     ID,
-    Entry,
+    Identity,
     IdIndex,
     Source,
     id_columns,
@@ -29,9 +29,11 @@ DOWNLOAD_ID = "download id"
 
 @dataclass(eq=False)
 class Person:
-    entries: dict[Source, Entry] = field(default_factory=dict)
+    """One student, with what each source says about them."""
+
+    identities: dict[Source, Identity] = field(default_factory=dict)
     result: StudentResult | None = None  # of their own submission, or their group's
-    is_group: bool = False  # a download's entry for a whole group, whose members are known
+    is_group: bool = False  # stands for a whole group in the download, and gets no grade itself
 
     @property
     def id(self) -> str:
@@ -39,44 +41,48 @@ class Person:
 
     @property
     def name(self) -> str:
-        entries = self._preferred("roster", "gradebook", "download")
-        return next((entry.name for entry in entries if entry.name), "")
+        identities = self._preferred("roster", "gradebook", "download")
+        return next((identity.name for identity in identities if identity.name), "")
 
     @property
     def group(self) -> str:
-        entries = self._preferred("gradebook", "roster", "download")
-        return next((entry.group for entry in entries if entry.group), "")
+        identities = self._preferred("gradebook", "roster", "download")
+        return next((identity.group for identity in identities if identity.group), "")
 
     def __str__(self) -> str:
         return f"{self.id} ({self.name})" if self.name not in ("", self.id) else self.id
 
-    def _preferred(self, *sources: Source) -> list[Entry]:
-        return [self.entries[source] for source in sources if source in self.entries]
+    def _preferred(self, *sources: Source) -> list[Identity]:
+        return [self.identities[source] for source in sources if source in self.identities]
 
 
 class People:
     def __init__(self) -> None:
         self._index = IdIndex()
-        self._person: dict[Entry, Person] = {}
+        self._person: dict[Identity, Person] = {}
         self._groups: dict[str, list[Person]] = defaultdict(list)
 
     def __iter__(self) -> Iterator[Person]:
         return (person for person in dict.fromkeys(self._person.values()) if not person.is_group)
 
-    def add(self, entries: Sequence[Entry], gradebook_kind: str | None = None) -> None:
+    def add(self, identities: Sequence[Identity], gradebook_kind: str | None = None) -> None:
         """Add one source. `gradebook_kind` is the gradebook's name for its main ids, if known."""
-        matches = self._matches(entries, gradebook_kind)
-        for entry in entries:
-            person = Person(result=entry.result)
-            known = {other for match in matches[entry] for other in self._of(match)}
-            for other in [*sorted(known, key=str), entry]:
-                if twin := person.entries.get(other.source):
-                    through = "" if other is entry else f", by the ids of {entry}"
+        matches = self._matches(identities, gradebook_kind)
+        for identity in identities:
+            person = Person(result=identity.result)
+            known = {
+                other
+                for match in matches[identity]
+                for other in self._person[match].identities.values()
+            }
+            for other in [*sorted(known, key=str), identity]:
+                if twin := person.identities.get(other.source):
+                    through = "" if other is identity else f", by the ids of {identity}"
                     raise UserError(f"{twin} and {other} are the same student{through}")
-                person.entries[other.source] = other
+                person.identities[other.source] = other
                 self._person[other] = person
-        for entry in entries:
-            self._index.add(entry)
+        for identity in identities:
+            self._index.add(identity)
 
     def share_group_work(self) -> None:
         """Give each group's submission to its members, whom a download may not list."""
@@ -87,9 +93,9 @@ class People:
             authors = [member for member in members if member.result]
             others = [member for member in members if not member.result]
             works = {it.result.origin.entries or it.id for it in authors if it.result}
-            if others and len(works) > 1 and "roster" in others[0].entries:
+            if others and len(works) > 1 and "roster" in others[0].identities:
                 raise UserError(
-                    f"{others[0].entries['roster']}: {others[0]} handed in nothing, and the group "
+                    f"{others[0].identities['roster']}: {others[0]} handed in nothing, and the group "
                     f"{others[0].group!r} has several submissions: "
                     f"{listed([author.id for author in authors])}. Keep in one group only those "
                     "who share a submission, or rename the column if this was not group work"
@@ -97,29 +103,32 @@ class People:
             if others and len(works) == 1:
                 for member in others:
                     member.result = authors[0].result
-                authors[0].is_group = authors[0].entries["download"].whole_group
+                authors[0].is_group = authors[0].identities["download"].whole_group
 
-    def in_rows(self, sheet: Sheet) -> Iterator[tuple[Row, Person]]:
+    def with_rows(self, sheet: Sheet) -> Iterator[tuple[Row, Person]]:
+        """Each row of a policy file with its student. A group's row comes for each member."""
         columns = sheet.columns(GROUP) if not sheet.columns(ID) else []
         columns = columns or id_columns(sheet)
         for row in sheet.rows:
-            for person in self._named(row, ids_in(sheet, row, columns)):
+            for person in self._people_in(row, ids_in(sheet, row, columns)):
                 yield row, person
 
-    def _named(self, row: Row, ids: dict[str, str]) -> list[Person]:
+    def _people_in(self, row: Row, ids: dict[str, str]) -> list[Person]:
         """The student that a row of a policy file is about, or the members of its group."""
         columns = [column for column in ids if not re.fullmatch(GROUP, column)]
         found = [(column, *match) for column in columns for match in self._index.find(ids[column])]
         # A number can be one student's id and another's id of another kind. The header decides.
         decided = {column for column, kind, _ in found if column == kind}
         people = dict.fromkeys(
-            self._person[entry]
-            for column, kind, entry in found
+            self._person[identity]
+            for column, kind, identity in found
             if column == kind or column not in decided
         )
         value = next(iter(ids.values()))
         if len(people) > 1:
-            kinds = sorted({f"the {kind} of {self._person[entry]}" for _, kind, entry in found})
+            kinds = sorted(
+                {f"the {kind} of {self._person[identity]}" for _, kind, identity in found}
+            )
             raise UserError(
                 f"{row} fits {' and '.join(kinds)}; correct it, or head the column with its kind"
             )
@@ -133,19 +142,19 @@ class People:
             members = self._groups[letters(members[0].group)]
         return [member for member in members if not member.is_group]
 
-    def _of(self, entry: Entry) -> list[Entry]:
-        return list(self._person[entry].entries.values())
-
     def _matches(
-        self, entries: Sequence[Entry], gradebook_kind: str | None
-    ) -> dict[Entry, list[Entry]]:
-        """Numbers of two kinds can be equal by chance, so a column of numbers is compared only
-        with the column of each other source that it fits best. Logins and emails are unique."""
+        self, identities: Sequence[Identity], gradebook_kind: str | None
+    ) -> dict[Identity, list[Identity]]:
+        """For each new identity, those of earlier sources that are the same student.
+
+        Logins and emails are unique. Numbers of two kinds can be equal by chance, so a column of
+        numbers is compared only with the column of each other source that it fits best.
+        """
         found = [
-            (entry, column, kind, other)
-            for entry in entries
-            if not entry.whole_group
-            for column, value in entry.ids.items()
+            (identity, column, kind, other)
+            for identity in identities
+            if not identity.whole_group
+            for column, value in identity.ids.items()
             for kind, other in self._index.find(value)
         ]
         votes = Counter((other.source, column, kind) for _, column, kind, other in found)
@@ -159,17 +168,40 @@ class People:
             trusted = {pair for pair in trusted if pair[0] != "gradebook"}
             trusted.add(("gradebook", DOWNLOAD_ID, gradebook_kind))
         matches = defaultdict(list)
-        for entry, column, kind, other in found:
-            if not entry.ids[column].isdigit() or (other.source, column, kind) in trusted:
-                matches[entry].append(other)
+        for identity, column, kind, other in found:
+            if not identity.ids[column].isdigit() or (other.source, column, kind) in trusted:
+                matches[identity].append(other)
         return matches
 
 
 def _compete(one: tuple[str, str, str], other: tuple[str, str, str]) -> bool:
+    """Whether two pairings of (source, new column, earlier column) want the same column."""
     return one[0] == other[0] and (one[1] == other[1] or one[2] == other[2])
 
 
-def download_entries(results: Sequence[StudentResult], known: Sequence[Entry]) -> list[Entry]:
+def join_people(
+    results: Sequence[StudentResult],
+    roster: Sheet | None,
+    gradebook: Sequence[Identity],
+    id_kinds: Mapping[str, str],
+) -> People:
+    """`id_kinds` gives, by layout, the gradebook's name for the ids that such a download uses."""
+    in_roster = _roster_identities(roster) if roster else []
+    people = People()
+    people.add(gradebook)
+    people.add(in_roster)
+    downloads = defaultdict(list)  # each layout has its own kind of id
+    for result in results:
+        downloads[result.origin.layout].append(result)
+    for layout, own in downloads.items():
+        people.add(_download_identities(own, [*gradebook, *in_roster]), id_kinds.get(layout))
+    people.share_group_work()
+    return people
+
+
+def _download_identities(
+    results: Sequence[StudentResult], known: Sequence[Identity]
+) -> list[Identity]:
     """In a Moodle download, a group that is called "Ferns" looks like a student.
 
     Its number is not a participant's, so it must never be matched with one.
@@ -181,36 +213,36 @@ def download_entries(results: Sequence[StudentResult], known: Sequence[Entry]) -
         is_anothers_number = participants.get(student, "") not in letters(name)
         return letters(name) in groups or bool(GROUP_WORD.match(name) and is_anothers_number)
 
-    entries = []
+    identities = []
     for result in results:
         origin = result.origin
         ids = {DOWNLOAD_ID: result.student} | ({"email": origin.email} if origin.email else {})
         name, group = origin.name or "", origin.group or ""
         if origin.layout == "moodle" and (is_group(result.student, name) if name else group):
-            entries.append(
-                Entry("download", ids, "", name or group, result=result, whole_group=True)
+            identities.append(
+                Identity("download", ids, "", name or group, result=result, whole_group=True)
             )
         else:
-            entries.append(Entry("download", ids, name, group, result=result))
-    return entries
+            identities.append(Identity("download", ids, name, group, result=result))
+    return identities
 
 
-def read_roster(sheet: Sheet) -> list[Entry]:
+def _roster_identities(sheet: Sheet) -> list[Identity]:
     columns = id_columns(sheet)
     group = sheet.column(GROUP)
-    entries = [
-        Entry("roster", ids_in(sheet, row, columns), name, row.cell(group), row)
+    identities = [
+        Identity("roster", ids_in(sheet, row, columns), name, row.cell(group), row)
         for row, name in zip(sheet.rows, names_in(sheet), strict=True)
         if any(map(row.cell, columns)) or name
     ]
-    refuse_repeats(entries)
-    return entries
+    refuse_repeats(identities)
+    return identities
 
 
-def refuse_repeats(entries: Sequence[Entry]) -> None:
-    first: dict[tuple[str, str], Entry] = {}
-    for entry in entries:
-        kind, value = next(iter(entry.ids.items()))
-        twin = first.setdefault((kind, value.casefold()), entry)
-        if twin is not entry and twin.row:
-            raise UserError(f"{entry}: {value!r} is also in row {twin.row.number}; keep one")
+def refuse_repeats(identities: Sequence[Identity]) -> None:
+    first: dict[tuple[str, str], Identity] = {}
+    for identity in identities:
+        kind, value = next(iter(identity.ids.items()))
+        twin = first.setdefault((kind, value.casefold()), identity)
+        if twin is not identity and twin.row:
+            raise UserError(f"{identity}: {value!r} is also in row {twin.row.number}; keep one")

@@ -41,7 +41,10 @@ class Row(NamedTuple):
 
 
 class Sheet:
-    """The header is the early row with most `expected` names. They are patterns over `words`."""
+    """A header and its rows. A column is asked for by a pattern over the `words` of its name.
+
+    `expected` are the patterns of the columns that this kind of file may have.
+    """
 
     def __init__(self, path: Path, *expected: str) -> None:
         self.path = path
@@ -79,6 +82,10 @@ class Sheet:
         return UserError(f"{self.path} needs {what}; its header row reads: {header}")
 
     def _find_header(self, expected: re.Pattern[str]) -> tuple[str, int]:
+        """The separator and the row that show the most expected names.
+
+        `csv.Sniffer` cannot do this: it gives up on a title row, a short row or a single column.
+        """
         fits = {}
         for separator in SEPARATORS:
             reader = csv.reader(self._lines, delimiter=separator, skipinitialspace=True)

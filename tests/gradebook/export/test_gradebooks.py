@@ -150,6 +150,17 @@ def test_canvas_group_work_gives_no_zeros_until_the_groups_are_known(tmp_path):
     assert "Private" not in page
 
 
+@pytest.mark.parametrize(
+    "by_hand",
+    [{"adjustments": "id,points\n12,2\n"}, {"marks": "id,item,points\n12,Net/logits,2\n"}],
+)
+def test_points_by_hand_are_not_added_to_a_zero_that_is_in_doubt(tmp_path, by_hand):
+    results = [canvas("11", 50, "teamfern")]
+    done = export(tmp_path, results, "canvas", gradebook=EMPTY, **by_hand)
+    assert uploaded(done) == {"11": "10.00"}
+    assert not done.complete and "add a `group` column" in done.text().partition("NO GRADE")[2]
+
+
 def test_one_canvas_group_among_single_authors_also_holds_zeros_back(tmp_path):
     results = [canvas("11", 50), canvas("12", 50, "teamfern")]
     done = export(tmp_path, results, "canvas", gradebook=EMPTY, roster="id\n11\n12\n13\n")
