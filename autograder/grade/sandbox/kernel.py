@@ -1,4 +1,7 @@
-"""The few Linux calls that Python's `os` module lacks."""
+"""The few Linux calls that Python's `os` module lacks.
+
+pyprctl would make two of them, and has neither `mount` nor `unshare`.
+"""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ GPU_DEVICES = ("nvidia*", "dxg")
 
 
 @dataclass(frozen=True)
-class Access:
+class SandboxPaths:
     """Real paths that exist. A private path inside a readable one stays private."""
 
     libraries: tuple[Path, ...]  # the folders that `import` searches
@@ -41,18 +41,19 @@ class Access:
     def private_within(self, tree: Path) -> list[Path]:
         return [path for path in self.private if path.is_relative_to(tree)]
 
-    def pieces(self, tree: Path) -> Iterator[Path]:
-        """The largest parts of `tree` that hold nothing private."""
-        private = self.private_within(tree)
-        if not private:
-            yield tree
-        elif tree not in private:
-            for entry in tree.iterdir():
-                if not entry.is_symlink():
-                    yield from self.pieces(entry)
+
+def parts_without(tree: Path, excluded: Iterable[Path]) -> Iterator[Path]:
+    """The largest files and folders of `tree` that hold no excluded path. Links are left out."""
+    inside = [path for path in excluded if path.is_relative_to(tree)]
+    if not inside:
+        yield tree
+    elif tree not in inside:
+        for entry in tree.iterdir():
+            if not entry.is_symlink():
+                yield from parts_without(entry, inside)
 
 
-def access_for(setup: Setup) -> Access:
+def sandbox_paths(setup: Setup) -> SandboxPaths:
     gpu = setup.device != "cpu"
     folders = list(_library_folders())
     libraries = _real(folders)
@@ -62,11 +63,7 @@ def access_for(setup: Setup) -> Access:
     others = [folder for lib in system for folder in lib.glob("python3*/*-packages")]
     homes = (PACKAGES, *libraries, *linked, *others)
     staff = [at / name for at in homes for name in STAFF_PACKAGES]
-    needed: list[str | Path] = [
-        *folders,
-        PACKAGES / "assignment",
-        *setup.sandbox["public"],
-    ]
+    needed: list[str | Path] = [*folders, PACKAGES / "assignment", *setup.sandbox["public"]]
     readable = [*needed, *linked, *SYSTEM_LIBRARIES, *system, *SYSTEM_FACTS]
     devices = [Path(os.devnull)]
     if gpu:
@@ -74,7 +71,7 @@ def access_for(setup: Setup) -> Access:
         devices += [device for name in GPU_DEVICES for device in Path("/dev").glob(name)]
     private = [*staff, *setup.sandbox["private"], setup.root]
     steps = sorted({step for path in map(Path, readable) for step in (path, *path.parents)})
-    return Access(
+    return SandboxPaths(
         libraries=libraries,
         needed=_real(needed),
         readable=_outermost(_real(readable)),

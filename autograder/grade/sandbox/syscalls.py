@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import ctypes
 import errno
 import fcntl
 import os
-import struct
-import tempfile
 import termios
 from collections.abc import Callable, Iterator
 
 import pyseccomp as seccomp
-
-from autograder.grade.sandbox import kernel
 
 ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek sendfile close close_range
@@ -46,59 +41,48 @@ GPU_IOCTL_TYPES = (ord("F"), 0, ord("G"))  # NVIDIA's driver, its unified memory
 GPU_CALLS = "sendmsg recvmsg mbind set_mempolicy mlock munlock"  # on what the driver has opened
 PR_SET_NAME, PR_GET_NAME = 15, 16
 CLONE_THREAD = 0x10000
-SECCOMP_SET_MODE_FILTER = SECCOMP_FILTER_FLAG_TSYNC = 1
-INSTRUCTION_BYTES = 8
-OWN_PID = 0x7AB1_7AB1  # above any real one; each child puts its own in this place
+ALLOW, REFUSE = seccomp.ALLOW, seccomp.ERRNO(errno.EPERM)
 
 Rule = tuple[int, str, list[seccomp.Arg]]
 
 
 def syscall_filter(gpu: bool) -> Callable[[], None]:
-    """Compile the filter once; the function returned puts all of a child's threads under it."""
+    """Add the rules once; the function returned puts all of a child's threads under them."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    rules.set_attr(seccomp.Attr.CTL_TSYNC, 1)
     for action, name, conditions in _rules(gpu):
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
             rules.add_rule(action, name, *conditions)
-    with tempfile.TemporaryFile() as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        template = file.read()
-    number = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
 
     def load() -> None:
-        code = template.replace(struct.pack("I", OWN_PID), struct.pack("I", os.getpid()))
-        buffer = ctypes.create_string_buffer(code)
-        program = struct.pack("HP", len(code) // INSTRUCTION_BYTES, ctypes.addressof(buffer))
-        kernel.call("syscall", number, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, program)
+        for name in ("kill", "tgkill"):  # a child may signal only itself
+            rules.add_rule(ALLOW, name, seccomp.Arg(0, seccomp.EQ, os.getpid()))
+            rules.add_rule(REFUSE, name, seccomp.Arg(0, seccomp.NE, os.getpid()))
+        rules.load()
 
     return load
 
 
 def _rules(gpu: bool) -> Iterator[Rule]:
-    allow, refuse = seccomp.ALLOW, seccomp.ERRNO(errno.EPERM)
-
     def equal(index: int, value: int) -> list[seccomp.Arg]:
         return [seccomp.Arg(index, seccomp.EQ, value)]
 
     def masked(index: int, mask: int, value: int) -> list[seccomp.Arg]:
         return [seccomp.Arg(index, seccomp.MASKED_EQ, mask, value)]
 
-    yield from ((allow, name, []) for name in ALLOWED.split())
-    yield from ((refuse, name, []) for name in REFUSED.split())
-    yield allow, "clone", masked(0, CLONE_THREAD, CLONE_THREAD)
-    yield refuse, "clone", masked(0, CLONE_THREAD, 0)
-    for name in ("kill", "tgkill"):
-        yield allow, name, equal(0, OWN_PID)
-        yield refuse, name, [seccomp.Arg(0, seccomp.NE, OWN_PID)]
+    yield from ((ALLOW, name, []) for name in ALLOWED.split())
+    yield from ((REFUSE, name, []) for name in REFUSED.split())
+    yield ALLOW, "clone", masked(0, CLONE_THREAD, CLONE_THREAD)
+    yield REFUSE, "clone", masked(0, CLONE_THREAD, 0)
     # Before Linux 6.2, Landlock lets O_TRUNC empty any file that may be read.
     for name, flags in (("open", 1), ("openat", 2)):
-        yield allow, name, masked(flags, os.O_TRUNC, 0)
-        yield allow, name, masked(flags, os.O_ACCMODE, os.O_WRONLY)
-        yield allow, name, masked(flags, os.O_ACCMODE, os.O_RDWR)
-    yield allow, "prlimit64", equal(0, 0)
-    yield from ((allow, "prctl", equal(0, option)) for option in (PR_SET_NAME, PR_GET_NAME))
-    yield from ((allow, "fcntl", equal(1, getattr(fcntl, f"F_{name}"))) for name in FCNTLS)
-    yield from ((allow, "ioctl", equal(1, getattr(termios, name))) for name in IOCTLS)
+        yield ALLOW, name, masked(flags, os.O_TRUNC, 0)
+        yield ALLOW, name, masked(flags, os.O_ACCMODE, os.O_WRONLY)
+        yield ALLOW, name, masked(flags, os.O_ACCMODE, os.O_RDWR)
+    yield ALLOW, "prlimit64", equal(0, 0)
+    yield from ((ALLOW, "prctl", equal(0, option)) for option in (PR_SET_NAME, PR_GET_NAME))
+    yield from ((ALLOW, "fcntl", equal(1, getattr(fcntl, f"F_{name}"))) for name in FCNTLS)
+    yield from ((ALLOW, "ioctl", equal(1, getattr(termios, name))) for name in IOCTLS)
     if gpu:
-        yield from ((allow, name, []) for name in GPU_CALLS.split())
-        yield from ((allow, "ioctl", masked(1, 0xFF00, kind << 8)) for kind in GPU_IOCTL_TYPES)
+        yield from ((ALLOW, name, []) for name in GPU_CALLS.split())
+        yield from ((ALLOW, "ioctl", masked(1, 0xFF00, kind << 8)) for kind in GPU_IOCTL_TYPES)

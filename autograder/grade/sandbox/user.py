@@ -12,9 +12,9 @@ from assignment.errors import UserError
 from assignment.run.launching import PACKAGES, Setup
 from assignment.run.worker import die_with_parent
 from autograder.grade.sandbox import kernel
-from autograder.grade.sandbox.barring import barred
+from autograder.grade.sandbox.access_lists import group_denied
 from autograder.grade.sandbox.choice import OR_TRUST
-from autograder.grade.sandbox.paths import Access
+from autograder.grade.sandbox.paths import SandboxPaths, parts_without
 
 # From the range that systemd keeps for users without an account.
 GROUP, FIRST_USER, USERS = 61184, 61184, 4336
@@ -23,8 +23,8 @@ COPIES_IN_A_CHECKOUT = ("tests", "docs", "build", "dist")
 
 
 @contextlib.contextmanager
-def unprivileged(setup: Setup, access: Access) -> Iterator[Callable[[Path], None]]:
-    """Show children only what they may read or, if we may not mount, bar them from the rest."""
+def prepare_other_user(setup: Setup, access: SandboxPaths) -> Iterator[Callable[[Path], None]]:
+    """If we may mount, children see only what they may read. If not, they are denied secrets."""
     root = Path(setup.root)
     if _may_mount():
         view = Path(tempfile.mkdtemp(dir=root))
@@ -40,9 +40,9 @@ def unprivileged(setup: Setup, access: Access) -> Iterator[Callable[[Path], None
     root.chmod(0o711)
     with contextlib.ExitStack() as stack:
         for path in secrets:
-            stack.enter_context(barred(path, GROUP, may_pass=False))
+            stack.enter_context(group_denied(path, GROUP, may_pass=False))
         for path in filter(Path.is_dir, shared):
-            stack.enter_context(barred(path, GROUP, may_pass=True))
+            stack.enter_context(group_denied(path, GROUP, may_pass=True))
         yield lambda scratch: _become_nobody(scratch, secrets)
 
 
@@ -58,7 +58,9 @@ def _may_mount() -> bool:
     return os.waitpid(pid, 0)[1] == 0
 
 
-def _enter_view(view: Path, access: Access, scratch: Path) -> None:
+def _enter_view(view: Path, access: SandboxPaths, scratch: Path) -> None:
+    """Mount the readable paths below `view`, cover the private ones, and make `view` the root."""
+
     def inside(path: Path) -> Path:
         return view / path.relative_to("/")
 
@@ -92,23 +94,13 @@ def _enter_view(view: Path, access: Access, scratch: Path) -> None:
     os.chdir(scratch)
 
 
-def _secrets(access: Access, root: Path) -> list[Path]:
+def _secrets(access: SandboxPaths, root: Path) -> list[Path]:
     """The private paths and their copies, without the libraries that may lie inside them."""
-
-    def around_libraries(path: Path) -> Iterator[Path]:
-        needed = [kept for kept in (*access.readable, root) if kept.is_relative_to(path)]
-        if not needed:
-            yield path
-        elif path not in needed:
-            for entry in path.iterdir():
-                if not entry.is_symlink():
-                    yield from around_libraries(entry)
-
     copies = [parent / ".git" for path in access.private for parent in path.parents]
     if (PACKAGES / "pyproject.toml").exists():
         copies += [PACKAGES / name for name in COPIES_IN_A_CHECKOUT]
     found = dict.fromkeys([*access.private, *filter(Path.exists, copies)])
-    return [part for path in found for part in around_libraries(path)]
+    return [part for path in found for part in parts_without(path, (*access.readable, root))]
 
 
 def _become_nobody(scratch: Path, secrets: list[Path]) -> None:

@@ -1,4 +1,4 @@
-"""The grader's warm worker: the students' own, but it confines each child."""
+"""The grader's worker process. It is the one that `lab check` uses, and confines each child."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from assignment.run import worker
 from assignment.run.launching import Setup
 from autograder.grade.sandbox import kernel
 from autograder.grade.sandbox.choice import OR_TRUST
-from autograder.grade.sandbox.paths import Access, access_for
+from autograder.grade.sandbox.paths import SandboxPaths, sandbox_paths
 
 
 def main() -> NoReturn:
@@ -22,39 +22,39 @@ def main() -> NoReturn:
 
 @contextlib.contextmanager
 def sandbox(setup: Setup) -> Iterator[worker.Confine]:
-    with _refusing():
+    with _as_user_error():
         from autograder.grade.sandbox.syscalls import syscall_filter
 
         filter_syscalls = syscall_filter(gpu=setup.device != "cpu")
-        access = access_for(setup)
-        limiting_files = _limiting_files(setup, access)
+        access = sandbox_paths(setup)
+        file_limits = _prepare_file_limits(setup, access)
 
-    with limiting_files as limit_files:
+    with file_limits as limit_files:
 
         @contextlib.contextmanager
         def confine(scratch: Path) -> Iterator[None]:
             # Threads inherit these two, so they come before the GPU driver starts its own.
-            with _refusing():
+            with _as_user_error():
                 limit_files(scratch)
                 kernel.drop_privileges()
             _require_readable(*access.needed, scratch)
             yield
-            with _refusing():
+            with _as_user_error():
                 filter_syscalls()
 
         yield confine
 
 
-def _limiting_files(
-    setup: Setup, access: Access
+def _prepare_file_limits(
+    setup: Setup, access: SandboxPaths
 ) -> contextlib.AbstractContextManager[Callable[[Path], None]]:
     if setup.sandbox["confinement"] == "landlock":
-        from autograder.grade.sandbox.landlocked import landlocked
+        from autograder.grade.sandbox.landlock_rules import prepare_landlock
 
-        return contextlib.nullcontext(landlocked(access, gpu=setup.device != "cpu"))
-    from autograder.grade.sandbox.user import unprivileged
+        return contextlib.nullcontext(prepare_landlock(access, gpu=setup.device != "cpu"))
+    from autograder.grade.sandbox.user import prepare_other_user
 
-    return unprivileged(setup, access)
+    return prepare_other_user(setup, access)
 
 
 def _require_readable(*paths: Path) -> None:
@@ -68,7 +68,7 @@ def _require_readable(*paths: Path) -> None:
 
 
 @contextlib.contextmanager
-def _refusing() -> Iterator[None]:
+def _as_user_error() -> Iterator[None]:
     try:
         yield
     except (OSError, RuntimeError) as error:

@@ -9,17 +9,17 @@ from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
-from autograder.grade.sandbox.paths import Access
+from autograder.grade.sandbox.paths import SandboxPaths, parts_without
 
 READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 SPECIAL_FILES = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_FIFO
 
 
-def landlocked(access: Access, gpu: bool) -> Callable[[Path], None]:
+def prepare_landlock(access: SandboxPaths, gpu: bool) -> Callable[[Path], None]:
     """Work out the rules once; the function returned applies them around a scratch folder."""
-    pieces = [piece for tree in access.readable for piece in access.pieces(tree)]
+    parts = [part for tree in access.readable for part in parts_without(tree, access.private)]
     use = FSAccess.all_file() & ~FSAccess.EXECUTE
-    rules = [(str(piece), READ if piece.is_dir() else FSAccess.READ_FILE) for piece in pieces]
+    rules = [(str(part), READ if part.is_dir() else FSAccess.READ_FILE) for part in parts]
     rules += [(str(device), use) for device in access.devices]
     # `import` lists a library folder. That shows the names of the files below it, and no more.
     rules += [(str(folder), FSAccess.READ_DIR) for folder in access.libraries]

@@ -1,4 +1,7 @@
-"""Bar one group from a path for a while, with an access list entry that affects nobody else."""
+"""Deny one group a path for a while, with a POSIX access list entry that affects nobody else.
+
+The list is packed by hand because pylibacl has no wheel, and `setfacl` is not in a bare container.
+"""
 
 from __future__ import annotations
 
@@ -21,8 +24,11 @@ Entries = dict[tuple[int, int], int]  # rights, by tag and id
 
 
 @contextlib.contextmanager
-def barred(path: Path, group: int, may_pass: bool) -> Iterator[None]:
-    """Where the file system takes no access lists this does nothing, so check the effect."""
+def group_denied(path: Path, group: int, may_pass: bool) -> Iterator[None]:
+    """With `may_pass`, the group can still reach what lies inside the folder, by its name.
+
+    Where the file system takes no access lists this does nothing, so the caller checks the effect.
+    """
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):
             file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
@@ -30,12 +36,12 @@ def barred(path: Path, group: int, may_pass: bool) -> Iterator[None]:
             if os.fstat(file).st_mode & (stat.S_IWOTH if may_pass else stat.S_IRWXO):
                 fcntl.flock(file, fcntl.LOCK_SH)
                 _write(file, _read(file) | {(NAMED_GROUP, group): int(may_pass)})
-                stack.callback(_lift, file, group)
+                stack.callback(_remove_entry, file, group)
         yield
 
 
-def _lift(file: int, group: int) -> None:
-    """Several graders may lean on one entry. The last one to end takes it away."""
+def _remove_entry(file: int, group: int) -> None:
+    """Several graders may rely on one entry. The last one to end takes it away."""
     with contextlib.suppress(OSError):
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         entries = _read(file)
