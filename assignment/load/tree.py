@@ -38,7 +38,8 @@ class File:
 
     @classmethod
     def in_folder(cls, root: Path, name: str, size: int) -> File:
-        return cls(size, name, partial(_stream, root, name), partial(_stamp, root, name, size))
+        path = os.path.join(root, name)  # noqa: PTH118  (a Path for each file is slow)
+        return cls(size, name, partial(_stream, path), partial(_stamp, path, size))
 
     @classmethod
     def in_zip(cls, archive: Archive, name: str, on_disk: str) -> File:
@@ -135,20 +136,20 @@ def _leads_within(link: str, root: Path) -> bool:
     return target.is_relative_to(root.resolve()) and os.path.exists(link)  # noqa: PTH110
 
 
-def _stream(root: Path, name: str) -> Iterator[bytes]:
+def _stream(path: str) -> Iterator[bytes]:
     try:
-        with io.FileIO(root / name) as file:
+        with io.FileIO(path) as file:
             while content := file.read(MB // 8):
                 yield content
     except OSError as error:
         raise Unreadable(f"cannot be read: {error.strerror}") from error
 
 
-def _stamp(root: Path, name: str, size: int) -> str:
+def _stamp(path: str, size: int) -> str:
     try:
         if size <= MAX_HASHED:
-            return hashlib.sha256(b"".join(_stream(root, name))).hexdigest()
-        status = (root / name).stat()
+            return hashlib.sha256(b"".join(_stream(path))).hexdigest()
+        status = Path(path).stat()
     except (Unreadable, OSError) as error:
         return str(error)
     return f"{size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -1,5 +1,5 @@
 """From a download of a whole class to one folder for each student.
 
-`download.read_class` lists the files (`tree`), tells who owns which (a module for each LMS, and
+`download.read_class` lists the files (`tree`), tells whose they are (a module for each LMS, and
 `plain`), and puts each student's in a folder of their own (`unpacking`).
 """

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, timedelta, tzinfo
+from functools import partial
 from typing import Literal
 
 from dateutil import parser, tz
@@ -19,7 +20,8 @@ DateOrder = Literal["day_first", "month_first"]
 MAX_LENGTH = 100
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)[./-] ?(\d\d?)[./-] ?\d{2,4}")
 # What a date leaves out is taken from a default, so two defaults show what was left out.
-DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 12, 28, 23))
+DEFAULT, OTHER_DEFAULT = datetime(2000, 1, 1, 0), datetime(2004, 12, 28, 23)
+PARTS = ("year", "month", "day", "hour")
 
 
 def time_in(text: str) -> datetime | None:
@@ -53,12 +55,11 @@ def parse_time(
         raise unreadable
     plain = re.sub(r"(UTC|GMT) ?(?=[+-])", "", plain)  # dateutil reads UTC+2 as UTC-2
     plain = re.sub(r"(?<=\d )(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2", plain)  # 23.59 is 23:59
-    day_first = _day_comes_first(plain, order)
+    parse = partial(parser.parse, plain, dayfirst=_day_comes_first(plain, order), tzinfos=zone)
     try:
-        time, twin = (
-            parser.parse(plain, default=default, dayfirst=day_first, tzinfos=zone)
-            for default in DEFAULTS
-        )
+        time = parse(default=DEFAULT)
+        may_lack_a_part = any(getattr(time, part) == getattr(DEFAULT, part) for part in PARTS)
+        twin = parse(default=OTHER_DEFAULT) if may_lack_a_part else time
     except (parser.ParserError, OverflowError) as error:
         raise unreadable from error
     if time.date() != twin.date() or not 1970 < time.year < 3000:

@@ -330,3 +330,17 @@ def check_random_names(seed, read):
 def test_random_names(read):
     for seed in range(300):
         check_random_names(seed, read)
+
+
+@pytest.mark.parametrize(
+    ("stamp", "expected"),
+    [
+        ("2026-03-02 23:07 UTC+2", "2026-03-02T23:07:00+02:00"),
+        ("21:07", None),
+        ("03/04/2026 21:07", None),
+    ],
+)
+def test_a_time_in_a_download_is_never_guessed(stamp, expected, read):
+    entries = {"submitted/ana/mnist/a.py": "", "submitted/ana/mnist/timestamp.txt": stamp}
+    time = read(entries).submissions[0].origin.submitted_at
+    assert (time and time.isoformat()) == expected
