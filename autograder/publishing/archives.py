@@ -28,7 +28,10 @@ class Distribution:
 
 
 def files_in(folder: Path) -> Files:
-    """Every file under a folder, but for bytecode and what editors and file managers leave."""
+    """Every file under a folder, but for bytecode and what editors and file managers leave.
+
+    These are staff's files, so hidden ones and links count, as they must not in students' work.
+    """
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     return {
         path.as_posix(): (folder / path).read_bytes()
@@ -55,7 +58,11 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def wheel(distribution: Distribution) -> tuple[str, bytes]:
-    """A wheel's file name and bytes. No build tool is run, so a release needs no network."""
+    """A wheel's file name and bytes.
+
+    It is written by hand because setuptools takes 0.28 s of CPU time, a seventh of a release. The
+    `wheel` package writes only RECORD, and dates it, so that equal wheels would differ.
+    """
     stem = f"{distribution.name.replace('-', '_')}-{distribution.version}"
     texts = {
         "METADATA": [

@@ -23,18 +23,22 @@ def student_package(public: PublicLab) -> Distribution:
     return replace(
         kit,
         name=f"{KIT}-{name.lower().strip('_').replace('_', '-')}",
-        requirements=tuple(each for each in kit.requirements if project(each) not in STAFF_ONLY),
+        requirements=tuple(
+            each for each in kit.requirements if project_name(each) not in STAFF_ONLY
+        ),
         scripts={"lab": kit.scripts["lab"]},
-        files=engine(assignment.__file__) | under(f"assignment/labs/{name}", public.files),
+        files=package_files(assignment.__file__) | under(f"assignment/labs/{name}", public.files),
     )
 
 
 def grader_package() -> Distribution:
     """`assignment` and `autograder` with no lab at all, so with no rubric or solution."""
-    return replace(_kit(), files=engine(assignment.__file__) | engine(autograder.__file__))
+    return replace(
+        _kit(), files=package_files(assignment.__file__) | package_files(autograder.__file__)
+    )
 
 
-def engine(init_file: str) -> Files:
+def package_files(init_file: str) -> Files:
     """A package's files, without hidden ones or the folders of the built-in labs."""
     folder = Path(init_file).parent
     files = {
@@ -45,7 +49,7 @@ def engine(init_file: str) -> Files:
     return under(folder.name, files)
 
 
-def project(requirement: str) -> str:
+def project_name(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement)[0].lower()
 
 

@@ -1,1 +1,1 @@
-"""The pages that `grade` writes: one for each student and one for the TA."""
+"""What `grade` writes for people to read: a page for each student, the TA's page and grades.csv."""

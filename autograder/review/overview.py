@@ -41,13 +41,13 @@ class Mistake:
         return self.wordings.most_common(1)[0][0]
 
 
-class Entrant(NamedTuple):
+class LeaderboardRow(NamedTuple):
     accuracy: float
     parameters: float | None
     student: StudentRow
 
 
-class Band(NamedTuple):
+class ScoreBand(NamedTuple):
     low: float
     high: float
     students: int
@@ -64,7 +64,7 @@ class Overview:
             lambda: defaultdict(Counter)
         )
         self._mistakes: dict[tuple[str, str, str], Mistake] = {}
-        self._entrants: dict[str, list[Entrant]] = defaultdict(list)
+        self._entrants: dict[str, list[LeaderboardRow]] = defaultdict(list)
         for result in results:
             student = _student(result)
             self.students.append(student)
@@ -84,7 +84,9 @@ class Overview:
                 mistake.students.append(student)
                 mistake.wordings[found] += 1
         if "accuracy" in task.metrics:
-            entrant = Entrant(task.metrics["accuracy"], task.metrics.get("parameters"), student)
+            entrant = LeaderboardRow(
+                task.metrics["accuracy"], task.metrics.get("parameters"), student
+            )
             self._entrants[name].append(entrant)
 
     @property
@@ -99,12 +101,12 @@ class Overview:
     def full_marks(self) -> int:
         return sum(score >= round(self.max_score - self.by_hand, DECIMALS) for score in self.scores)
 
-    def histogram(self) -> list[Band]:
+    def histogram(self) -> list[ScoreBand]:
         """The top band also holds full marks and bonus points."""
         whole = self.max_score or 1
         counts = Counter(min(BANDS - 1, int(BANDS * score / whole)) for score in self.scores)
         return [
-            Band(whole * band / BANDS, whole * (band + 1) / BANDS, counts[band])
+            ScoreBand(whole * band / BANDS, whole * (band + 1) / BANDS, counts[band])
             for band in range(BANDS)
         ]
 
@@ -118,7 +120,7 @@ class Overview:
         flagged = [student for student in self.students if student.flags]
         return sorted(flagged, key=lambda student: student.score is not None)
 
-    def leaderboards(self) -> dict[str, list[tuple[int, Entrant]]]:
+    def leaderboards(self) -> dict[str, list[tuple[int, LeaderboardRow]]]:
         """Ranks by task. Of two equally accurate models, the smaller one leads."""
         boards = {}
         for task, entrants in self._entrants.items():
@@ -130,7 +132,7 @@ class Overview:
         return boards
 
 
-def _standing(entrant: Entrant) -> tuple[float, float]:
+def _standing(entrant: LeaderboardRow) -> tuple[float, float]:
     return -entrant.accuracy, math.inf if entrant.parameters is None else entrant.parameters
 
 

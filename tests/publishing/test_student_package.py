@@ -10,7 +10,7 @@ from importlib import metadata
 import pytest
 
 from autograder.publishing.archives import wheel
-from autograder.publishing.packages import STAFF_ONLY, project, student_package
+from autograder.publishing.packages import STAFF_ONLY, project_name, student_package
 from autograder.publishing.public_lab import public_lab
 from autograder.spec.staff_lab import read_staff_lab
 from tests.publishing.environments import borrowing_environment, run
@@ -78,6 +78,6 @@ def test_students_get_every_library_that_their_package_imports_and_no_staff_one(
     providers = metadata.packages_distributions()
     modules -= {*sys.stdlib_module_names, "assignment"}
     imported = {name.lower() for module in modules for name in providers.get(module, [module])}
-    required = set(map(project, package.requirements))
+    required = set(map(project_name, package.requirements))
     assert {"torch", "pydantic"} <= imported & required
     assert not (imported | required) & STAFF_ONLY

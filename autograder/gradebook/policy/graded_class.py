@@ -19,7 +19,7 @@ class GradedClass:
         self.damaged: list[str] = []
         for student in self.run.students:
             try:
-                fields = dict(read_result(folder, student), tasks={})
+                fields: dict[str, object] = dict(read_result(folder, student), tasks={})
                 self.results.append(StudentResult.model_validate(fields))
             except UserError:
                 self.damaged.append(student)

@@ -95,8 +95,8 @@ class People:
             works = {it.result.origin.entries or it.id for it in authors if it.result}
             if others and len(works) > 1 and "roster" in others[0].identities:
                 raise UserError(
-                    f"{others[0].identities['roster']}: {others[0]} handed in nothing, and the group "
-                    f"{others[0].group!r} has several submissions: "
+                    f"{others[0].identities['roster']}: {others[0]} handed in nothing, and the "
+                    f"group {others[0].group!r} has several submissions: "
                     f"{listed([author.id for author in authors])}. Keep in one group only those "
                     "who share a submission, or rename the column if this was not group work"
                 )

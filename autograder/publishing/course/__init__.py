@@ -1,1 +1,1 @@
-"""Labs inside an nbgrader course. All but `pinned` needs nbgrader, which is an optional extra."""
+"""Labs inside an nbgrader course. Only `pinned` and `grade` can be imported without nbgrader."""

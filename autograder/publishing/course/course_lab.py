@@ -1,4 +1,7 @@
-"""One released lab of a course: its submissions in, its results out. Both routes grade by this."""
+"""One released lab of a course: its submissions go to the grader, and its results to nbgrader.
+
+`autograder grade COURSE` and the hook of `nbgrader autograde` both work through this.
+"""
 
 from __future__ import annotations
 
@@ -103,14 +106,7 @@ class CourseLab:
 
     def _record(self, book: Gradebook, result: StudentResult) -> None:
         student = result.origin.entries[0]  # the folder's own name, which is nbgrader's id
-        if result.score is None:
-            faults = [flag.message for flag in result.flags if flag.kind == "error"]
-            raise UserError(f"the grader itself failed: {'; '.join(faults) or 'see its result'}")
-        if not self.autograde.create_student:
-            try:
-                book.find_student(student)
-            except MissingEntry as error:
-                raise UserError("not in the gradebook, and create_student is off") from error
+        self._require_recordable(book, student, result)
         work = self.submitted(student)
         submitted_at = _timestamp(work, strict=True)
         files = dict(read_download(work).root.descendants())
@@ -137,15 +133,25 @@ class CourseLab:
         self.autograde.set_permissions(self.name, student)
         self._run_hook(student, before=False)
 
+    def _require_recordable(self, book: Gradebook, student: str, result: StudentResult) -> None:
+        if result.score is None:
+            faults = [flag.message for flag in result.flags if flag.kind == "error"]
+            raise UserError(f"the grader itself failed: {'; '.join(faults) or 'see its result'}")
+        if not self.autograde.create_student:
+            try:
+                book.find_student(student)
+            except MissingEntry as error:
+                raise UserError("not in the gradebook, and create_student is off") from error
+
     def _notebooks(self, files: Mapping[str, File], result: StudentResult) -> list[str]:
-        """First the one that most answers came from, or else the one with the released name."""
+        """The student's notebooks. The first is where most answers are, or has our name."""
         answers = Counter(task.definition.file for task in result.tasks.values() if task.definition)
         notebooks = [name for name in files if ".ipynb" in name.lower()]
         notebooks.sort(key=lambda name: (-answers[name], name != self.notebook))
         return notebooks[:MOST_NOTEBOOKS]
 
     def _is_passed_on(self, name: str) -> bool:
-        """Any other notebook in `autograded/` would fail `generate_feedback`."""
+        """Whether to copy a file to `autograded/`. A second notebook would break feedback."""
         ignored = [*self.course.ignore, "*.ipynb", OUR_WHEEL]
         return not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
 

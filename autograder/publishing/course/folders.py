@@ -6,9 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkdtemp
-
-from nbgrader.utils import rmtree
+from tempfile import TemporaryDirectory
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -21,11 +19,8 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 def scratch_in(parent: Path) -> Iterator[Path]:
     """A hidden, private folder on the same disk as `parent`."""
     parent.mkdir(parents=True, exist_ok=True)
-    scratch = Path(mkdtemp(prefix=".", dir=parent))
-    try:
-        yield scratch
-    finally:
-        rmtree(str(scratch))  # nbgrader's, which also removes read-only files on Windows
+    with TemporaryDirectory(prefix=".", dir=parent) as scratch:
+        yield Path(scratch)
 
 
 @contextmanager

@@ -62,14 +62,16 @@ def grade_course(
         if own:
             _refuse_if_changed(own, root)
         labs = [CourseLab(Autograde(app.coursedir, parent=app), name) for name in names]
-        due = [each for each in labs if each.students()]
-        if not due:
+        with_work = [each for each in labs if each.students()]
+        if not with_work:
             raise UserError(f"{root} holds no work for {', '.join(names)}; run `nbgrader collect`")
         if options.students:
-            due = [each for each in due if set(options.students) & set(each.students())] or due
+            with_work = [
+                each for each in with_work if set(options.students) & set(each.students())
+            ] or with_work
         results = out or kit_folder(root) / "results"
         summaries, faults = [], []
-        for each in due:
+        for each in with_work:
             try:
                 folder = out if out and len(names) == 1 else results / each.name
                 summaries.append(_grade(each, folder, options))
@@ -87,10 +89,8 @@ def _is_a_path(lab: str) -> bool:
 def _chosen(root: Path, name: str | None) -> list[str]:
     names = pinned_labs(root)
     if not names or (name and name not in names):
-        raise UserError(
-            f"{name or 'no lab'} {'is not' if name else 'is'} released to {root}; "
-            "see `autograder release --to nbgrader`"
-        )
+        missing = f"{name} is not" if name else "no lab is"
+        raise UserError(f"{missing} released to {root}; see `autograder release --to nbgrader`")
     return [name] if name else names
 
 

@@ -26,7 +26,7 @@ NOT_FOUND = "*This cell is not in the submission. The answer may be in a cell ne
 @dataclass(frozen=True)
 class GradedNotebook:
     notebook: NotebookNode
-    untouched: frozenset[str]  # answer cells, by grade id; none if another cell may hold an answer
+    untouched: frozenset[str]  # the grade ids of the answer cells that were surely left blank
 
 
 def graded_notebook(
@@ -40,6 +40,7 @@ def graded_notebook(
         if name != file
     }
     matches = _matches(released, cells, file, result)
+    # A cell that the student added is shown after the released cell that came before it.
     followers: dict[int, list[StudentCell]] = defaultdict(list)
     places = {cell.number: place for place, cell in matches.items()}
     place = 0
@@ -81,6 +82,7 @@ def _answers_elsewhere(
 def _untouched(
     released: NotebookNode, cells: list[StudentCell], matches: dict[int, StudentCell]
 ) -> frozenset[str]:
+    """If the student wrote in any other cell, an answer may be there, so none counts as blank."""
     same = {place: cell for place, cell in matches.items() if _same(cell, released.cells[place])}
     answers = {place for place, original in enumerate(released.cells) if is_solution(original)}
     expected = {cell.number for place, cell in matches.items() if place in same or place in answers}

@@ -18,7 +18,7 @@ from autograder.publishing.course.pinned import pinned_labs
 from autograder.publishing.course.settings import folder, submitters
 
 # Messages name the options of `autograder grade`, which nbgrader's command line does not take.
-INSTEAD = {
+OPTIONS_UNDER_NBGRADER = {
     "--data": "give --data to `autograder release`, and the course remembers it",
     "--no-sandbox": "set c.TorchLabs.sandbox = False in nbgrader_config.py",
 }
@@ -55,6 +55,10 @@ class TorchLabs(NotebookExporter):
             raise NbGraderException(printable("\n".join(faults)))
 
     def _grade(self, lab: CourseLab) -> list[str]:
+        """Record each student as they finish, and return a message for each who was not.
+
+        Unlike `autograder grade`, this keeps no results folder, which takes one writer at a time.
+        """
         asked = lab.students()
         students = [each for each in asked if lab.autograde.force or not lab.is_up_to_date(each)]
         if len(students) < len(asked):
@@ -85,4 +89,8 @@ class TorchLabs(NotebookExporter):
 
 
 def _advice(error: UserError) -> str:
-    return "".join(f". Under nbgrader, {way}" for key, way in INSTEAD.items() if key in str(error))
+    return "".join(
+        f". Under nbgrader, {way}"
+        for key, way in OPTIONS_UNDER_NBGRADER.items()
+        if key in str(error)
+    )

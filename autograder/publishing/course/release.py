@@ -119,7 +119,7 @@ def _keep_edited_notebook(course: CourseDirectory, name: str) -> list[str]:
 
 
 def _refuse_losses(book: Gradebook, root: Path, name: str, release: Path) -> int:
-    """Return how many submissions the gradebook has."""
+    """Refuse a release that would lose marks. Return how many submissions the gradebook has."""
     assignment = _find(book, name)
     if assignment is None or not assignment.notebooks:
         return 0
@@ -158,7 +158,10 @@ def _recorded(app: NbGrader, name: str, scratch: Path) -> Iterator[None]:
             _generate(app, name, scratch / "earlier", recorded=True)
         else:
             with gradebook(app.coursedir) as book, suppress(MissingEntry):
-                book.remove_notebook(name, name) if was_listed else book.remove_assignment(name)
+                if was_listed:
+                    book.remove_notebook(name, name)
+                else:
+                    book.remove_assignment(name)
         raise
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
-from assignment.kinds.lab import WRITTEN
+from assignment.kinds.lab import WRITTEN, Lab
 from assignment.workspace.notebook import USUAL_QUESTION, build_notebook
 from autograder.publishing.public_lab import PublicLab
 from autograder.publishing.stubs import MARKER, with_plain_markers
@@ -42,7 +42,7 @@ check_saved({arguments})"""
 def source_notebook(staff: StaffLab, public: PublicLab, wheel: str) -> NotebookNode:
     points = staff.rubric.question_points or {WRITTEN: USUAL_POINTS}
     questions = {name: staff.lab.questions.get(name, USUAL_QUESTION) for name in points}
-    lab = staff.lab.model_copy(update={"questions": questions})
+    lab = Lab.model_validate(dict(staff.lab, questions=questions))
     notebook = build_notebook(lab, public.handout, with_plain_markers(staff.solution))
     cells = []
     for cell in notebook.cells:

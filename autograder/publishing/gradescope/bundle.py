@@ -8,7 +8,7 @@ from pathlib import Path
 from assignment.errors import UserError
 from assignment.kinds.function.contract import ExampleContract
 from autograder.publishing.archives import Files, files_in, under, wheel, zipped
-from autograder.publishing.gradescope.layout import DATA, LAB
+from autograder.publishing.gradescope.container import DATA, LAB
 from autograder.publishing.packages import grader_package
 from autograder.publishing.public_lab import SOLUTION, PublicLab, staff_files
 from autograder.spec.staff_lab import StaffLab

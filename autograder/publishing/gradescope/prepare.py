@@ -7,23 +7,23 @@ from pathlib import Path
 
 from assignment.learn.data.dataset import load_data
 from autograder.grade.grader import Grader
-from autograder.publishing.gradescope.layout import Layout
+from autograder.publishing.gradescope.container import Container
 from autograder.spec.staff_lab import read_staff_lab
 
 
-def prepare(layout: Layout) -> None:
-    layout.keep_downloads_private()
-    staff = read_staff_lab(layout.lab)
+def prepare(container: Container) -> None:
+    container.keep_downloads_private()
+    staff = read_staff_lab(container.lab)
     for task in staff.lab.tasks.values():
         if task.kind == "accuracy":
             spec = task.training.data or staff.lab.data
-            load_data(spec, task.input_shape, task.outputs, layout.data, download=True)
-    with Grader(staff, private=[layout.source], low_memory=True, measure=False) as grader:
-        stubs = grader.grade_path(layout.lab / "models.py", "stubs")
+            load_data(spec, task.input_shape, task.outputs, container.data, download=True)
+    with Grader(staff, private=[container.source], low_memory=True, measure=False) as grader:
+        stubs = grader.grade_path(container.lab / "models.py", "stubs")
     if stubs.score is None:
         sys.exit(f"The grader fails here: {'; '.join(flag.message for flag in stubs.flags)}")
     print(f"The grader runs. Confinement: {stubs.confinement}.")
 
 
 if __name__ == "__main__":
-    prepare(Layout(Path(sys.argv[1]).resolve()))
+    prepare(Container(Path(sys.argv[1]).resolve()))

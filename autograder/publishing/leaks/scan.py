@@ -12,7 +12,7 @@ from assignment.text import shortened
 from autograder.publishing.leaks.accuracy import accuracy_figures, stated_figures
 from autograder.publishing.leaks.passages import code_lines, runs, size, spaced
 from autograder.publishing.leaks.texts import texts
-from autograder.publishing.packages import engine
+from autograder.publishing.packages import package_files
 from autograder.publishing.stubs import read_text, regions, stubs_of
 from autograder.spec.staff_lab import StaffLab
 
@@ -124,7 +124,9 @@ def _grader_code_in(place: str, text: str) -> Iterator[str]:
 
 @cache
 def _grader_windows() -> frozenset[str]:
-    sources = [code for name, code in engine(autograder.__file__).items() if name.endswith(".py")]
+    sources = [
+        code for name, code in package_files(autograder.__file__).items() if name.endswith(".py")
+    ]
     return frozenset(window for source in sources for window in _windows(source.decode()))
 
 
