@@ -1,7 +1,8 @@
 """What a release stored must open in every later one. Add samples here, and never edit them.
 
 `student` is what `lab start mnist` wrote, and `policy` is the demo's. `course` holds one graded
-submission with a manual mark of 3; its wheels and pages are left out, and its gradebook is a dump.
+submission with a manual mark of 3; its gradebook is an SQL dump, and its wheels, its pages and
+`autograded/` are left out.
 """
 
 import json
