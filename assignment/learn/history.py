@@ -1,90 +1,94 @@
-"""Follow a run step by step: its losses and accuracies, and whether it diverges."""
+"""Measure a model while it trains: its losses and accuracies, and whether it diverges."""
 
 from __future__ import annotations
 
 import math
 import time
+from dataclasses import dataclass, field
 
 import torch
-import torch.nn.functional as F
 from torch import nn
 
 from assignment.learn.data.samples import Samples
 from assignment.learn.loop import Update, predict
+from assignment.learn.objectives import Objective
 from assignment.spec.training_run import Point, RunSettings
 
 BLOW_UP = 3  # times the loss at the start, or that of guessing
 AS_BAD_AS_GUESSING = 0.98
-BATCHES_AT_ONCE = 100
+BATCHES_AT_ONCE = 100  # scoring them one by one would slow a small model by a tenth
+BAD_OPERATIONS = (
+    "a division by zero, a logarithm or root of zero or less, or an exponential that overflows"
+)
 
 
-class Diverged(Exception):
+class RunDiverged(Exception):
     """The loss is no longer a number, so more steps would teach nothing."""
 
 
-class Tally:
-    """Batches are counted many at a time: one by one would slow a small model by a tenth."""
+@dataclass
+class Interval:
+    """The updates since the last point of a curve, summed over their samples."""
 
-    def __init__(self) -> None:
-        self._loss, self._correct, self._samples = 0.0, 0, 0
-        self._waiting: list[Update] = []
+    objective: Objective
+    loss: float = 0
+    metric: float = 0
+    samples: int = 0
+    waiting: list[Update] = field(default_factory=list)  # not yet in the sums
 
-    def add(self, step: Update) -> None:
-        self._waiting.append(step)
-        if len(self._waiting) == BATCHES_AT_ONCE:
-            self._count()
+    def add(self, update: Update) -> None:
+        if len(self.waiting) == BATCHES_AT_ONCE:
+            self.sum_waiting()
+        self.waiting.append(update)
 
-    def loss_and_accuracy(self) -> tuple[float, float]:
-        self._count()
-        return self._loss / self._samples, self._correct / self._samples
-
-    def _count(self) -> None:
-        if self._waiting:
-            scores = torch.cat([step.scores for step in self._waiting])
-            labels = torch.cat([step.labels for step in self._waiting])
-            self._loss += sum(step.loss.item() * step.labels.numel() for step in self._waiting)
-            self._correct += int((scores.argmax(1) == labels).sum())
-            self._samples += len(labels)
-            self._waiting.clear()
+    def sum_waiting(self) -> None:
+        outputs = torch.cat([update.outputs for update in self.waiting])
+        targets = torch.cat([update.targets for update in self.waiting])
+        self.loss += sum(update.loss.item() * len(update.targets) for update in self.waiting)
+        self.metric += self.objective.metric_sum(outputs, targets)
+        self.samples += len(targets)
+        self.waiting.clear()
 
 
-class History:
+class RunHistory:
+    """Two curves: a point after each epoch, and one after every `eval_every` steps."""
+
     def __init__(
-        self, model: nn.Module, test: Samples, settings: RunSettings, steps_per_epoch: int
+        self, test: Samples, objective: Objective, settings: RunSettings, steps_per_epoch: int
     ) -> None:
-        self.model, self.test, self.settings = model, test, settings
+        self.test, self.objective, self.settings = test, objective, settings
         self.steps_per_epoch = steps_per_epoch
         self.epochs: list[Point] = []
         self.steps: list[Point] = []
-        self.test_scores = torch.empty(0)  # at the latest point
-        self.loss = self._first_loss = self._peak_loss = 0.0
-        self._epoch, self._stretch = Tally(), Tally()
+        self.test_outputs = torch.empty(0)  # at the latest point
+        self._first_loss = self._peak_loss = 0.0
+        self._since_epoch, self._since_step = Interval(objective), Interval(objective)
         self._start = time.perf_counter()
 
-    def add(self, step: Update) -> None:
-        self.loss = step.loss.item()
-        if not math.isfinite(self.loss):
-            raise Diverged(self._why_not_finite(step.number))
-        self._first_loss = self.loss if step.number == 1 else self._first_loss
-        self._peak_loss = max(self._peak_loss, self.loss)
+    def add(self, update: Update, model: nn.Module) -> Point | None:
+        """Note an update. Where a point is due, test the model and return that point."""
+        self._watch_loss(update.number, update.loss.item())
         every = self.settings.eval_every
-        self._epoch.add(step)
+        self._since_epoch.add(update)
         if every is not None:
-            self._stretch.add(step)
+            self._since_step.add(update)
 
-        is_due = every is not None and step.number % every == 0
-        if is_due or step.ends_epoch:
-            self.test_scores = predict(self.model, self.test)
-        if is_due:
-            self.steps.append(self._point(step.number, self._stretch))
-            self._stretch = Tally()
-        if step.ends_epoch:
-            self.epochs.append(self._point(step.number, self._epoch))
-            self._epoch = Tally()
+        step_is_due = every is not None and update.number % every == 0
+        ends_epoch = update.number % self.steps_per_epoch == 0
+        if not (step_is_due or ends_epoch):
+            return None
+        self.test_outputs = predict(model, self.test)
+        if step_is_due:
+            self.steps.append(self._point(update.number, self._since_step))
+            self._since_step = Interval(self.objective)
+        if ends_epoch:
+            self.epochs.append(self._point(update.number, self._since_epoch))
+            self._since_epoch = Interval(self.objective)
+        return self.epochs[-1] if ends_epoch else self.steps[-1]
 
     def blow_up(self) -> str | None:
         """Why a run diverged although its loss stayed a number; None if it did not."""
-        guessing = math.log(self.test_scores.shape[1])
+        guessing = self.objective.loss(torch.zeros_like(self.test_outputs), self.test.labels).item()
         last = self.epochs[-1].train_loss
         leapt = self._peak_loss > BLOW_UP * max(self._first_loss, guessing)
         if not leapt or last < AS_BAD_AS_GUESSING * guessing:
@@ -95,35 +99,39 @@ class History:
             f"{self._overshooting()}"
         )
 
-    def _point(self, step: int, tally: Tally) -> Point:
-        loss = F.cross_entropy(self.test_scores, self.test.labels).item()
+    def _watch_loss(self, step: int, loss: float) -> None:
+        if step == 1:
+            self._first_loss = loss
+        if not math.isfinite(self._first_loss):
+            raise RunDiverged(
+                f"The loss was {loss} before any update, so lr is not why. "
+                f"Look in the model for {BAD_OPERATIONS}."
+            )
         if not math.isfinite(loss):
-            raise Diverged(
+            raise RunDiverged(
+                f"The loss diverged: it was {self._first_loss:.3g} at first and {loss} at step "
+                f"{step:,}, so training stopped. {self._overshooting()} "
+                f"If that does not help: look in the model for {BAD_OPERATIONS}."
+            )
+        self._peak_loss = max(self._peak_loss, loss)
+
+    def _point(self, step: int, train: Interval) -> Point:
+        outputs, targets = self.test_outputs, self.test.labels
+        loss = self.objective.loss(outputs, targets).item()
+        if not math.isfinite(loss):
+            raise RunDiverged(
                 f"The loss on the test set was {loss} after step {step:,}. {self._overshooting()} "
                 "If the training loss looks sound, look at what the model does in eval mode."
             )
-        train_loss, train_accuracy = tally.loss_and_accuracy()
+        train.sum_waiting()
         return Point(
             epoch=step / self.steps_per_epoch,
             step=step,
-            train_loss=train_loss,
-            train_accuracy=train_accuracy,
+            train_loss=train.loss / train.samples,
+            train_accuracy=train.metric / train.samples,
             test_loss=loss,
-            test_accuracy=accuracy(self.test_scores, self.test.labels),
+            test_accuracy=self.objective.metric_sum(outputs, targets) / len(targets),
             seconds=round(time.perf_counter() - self._start, 3),
-        )
-
-    def _why_not_finite(self, step: int) -> str:
-        operations = (
-            "Look in the model for a division by zero, a logarithm or root of zero or less, "
-            "or an exponential that overflows."
-        )
-        if step == 1:
-            return f"The loss was {self.loss} before any update, so lr is not why. {operations}"
-        return (
-            f"The loss diverged: it was {self._first_loss:.3g} at first and {self.loss} at step "
-            f"{step:,}, so training stopped. {self._overshooting()} If that does not help: "
-            f"{operations[0].lower()}{operations[1:]}"
         )
 
     def _overshooting(self) -> str:
@@ -131,7 +139,3 @@ class History:
             "This usually means that each update overshoots, and the next must be larger still. "
             f"Try a learning rate well below {self.settings.lr:g}."
         )
-
-
-def accuracy(scores: torch.Tensor, labels: torch.Tensor) -> float:
-    return int((scores.argmax(1) == labels).sum()) / len(labels)

@@ -1,16 +1,18 @@
-"""Channels-last memory, where it changes nothing but the speed.
+"""Channels-last memory, which makes convolution and max pooling much quicker on a CPU.
 
-On a CPU it makes convolution and max pooling much quicker.
+Only the kernels are converted, and a convolution's output follows its kernel. A few models fail in
+this layout, or compute something else. `channels_last` is the bare switch, for a short run that can
+start again without it. `channels_last_if_safe` first tests the model, for a run that cannot.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 from torch.overrides import TorchFunctionMode
 
@@ -20,30 +22,14 @@ PROBE_SAMPLES = 4
 ROUNDING = 1e-3  # relative, over all outputs or all gradients
 
 
-@contextlib.contextmanager
-def channels_last_if_safe(model: nn.Module, batch: torch.Tensor) -> Iterator[nn.Module]:
-    """Give the module to call in place of `model`. It trains the model's own parameters.
-
-    Inputs need no conversion. A model that would fail, or give other outputs or gradients on
-    `batch`, is given back as it is. On leaving, the model has its usual layout again.
-    """
-    if batch.dim() != 4 or not any(is_lazy(p) or p.dim() == 4 for p in model.parameters()):
-        yield model
-        return
-    batch = batch[:PROBE_SAMPLES]
-    expected = _probe(model, batch)
-    if expected is not None:
-        for candidate in (model, _ViewsMayCopy(model)):
-            with _channels_last(model):
-                if _agree(_probe(candidate, batch), expected):
-                    yield candidate
-                    return
-    yield model
+def kernels_among(weights: Iterable[Tensor]) -> list[Tensor]:
+    """The weights that have a channels-last layout, which are those with four axes."""
+    return [weight for weight in weights if not is_lazy(weight) and weight.dim() == 4]
 
 
 @contextlib.contextmanager
-def _channels_last(model: nn.Module) -> Iterator[None]:
-    kernels = [p for p in model.parameters() if not is_lazy(p) and p.dim() == 4]
+def channels_last(kernels: Sequence[Tensor]) -> Iterator[None]:
+    """Hold the kernels in channels-last memory, and give them their own layout back on leaving."""
     strides = [kernel.stride() for kernel in kernels]
     for kernel in kernels:
         kernel.data = kernel.data.to(memory_format=torch.channels_last)
@@ -55,6 +41,23 @@ def _channels_last(model: nn.Module) -> Iterator[None]:
             kernel.grad = None
 
 
+@contextlib.contextmanager
+def channels_last_if_safe(model: nn.Module, batch: Tensor) -> Iterator[nn.Module]:
+    """Give the module to call in place of `model`. It trains the model's own parameters.
+
+    A model that would fail, or give other outputs or gradients on `batch`, is given back as it is.
+    """
+    batch = batch[:PROBE_SAMPLES]
+    may_gain = batch.dim() == 4 and any(is_lazy(p) or p.dim() == 4 for p in model.parameters())
+    if may_gain and (expected := _probe(model, batch)):  # this also builds any lazy layers
+        for candidate in (model, _ViewsMayCopy(model)):
+            with channels_last(kernels_among(model.parameters())):
+                if _agree(_probe(candidate, batch), expected):
+                    yield candidate
+                    return
+    yield model
+
+
 class _ReshapeForView(TorchFunctionMode):
     def __torch_function__(
         self,
@@ -63,7 +66,7 @@ class _ReshapeForView(TorchFunctionMode):
         args: Sequence[Any] = (),
         kwargs: Mapping[str, Any] | None = None,
     ) -> Any:
-        return (torch.Tensor.reshape if func is torch.Tensor.view else func)(*args, **kwargs or {})
+        return (Tensor.reshape if func is Tensor.view else func)(*args, **kwargs or {})
 
 
 class _ViewsMayCopy(nn.Module):
@@ -74,48 +77,42 @@ class _ViewsMayCopy(nn.Module):
         self.model = model
         self.training = model.training
 
-    def forward(self, x: torch.Tensor) -> Any:
+    def forward(self, x: Tensor) -> Any:
         with _ReshapeForView():
             return self.model(x)
 
 
-def _probe(model: nn.Module, batch: torch.Tensor) -> list[torch.Tensor] | None:
-    """Outputs and gradients in eval mode, or None if the model fails in either mode."""
-    modes = [(module, module.training) for module in model.modules()]
+def _probe(model: nn.Module, batch: Tensor) -> list[Tensor]:
+    """The outputs and gradients in eval mode, or nothing if the model fails in either mode."""
     try:
-        with torch_random_state_kept(batch.device), torch.enable_grad():
+        with contextlib.ExitStack() as undo, torch.enable_grad():
+            undo.enter_context(torch_random_state_kept(batch.device))
+            for module in model.modules():
+                undo.callback(setattr, module, "training", module.training)
             model.eval()
             results = _outputs_and_gradients(model, batch)
-            with _buffers_kept(model):
-                model.train()
-                _outputs_and_gradients(model, batch)
-        return results
+            undo.callback(_restore, model, {n: b.clone() for n, b in model.named_buffers()})
+            model.train()
+            _outputs_and_gradients(model, batch)
+            return results
     except Exception:  # the model's own fault, which its first real step will report
-        return None
-    finally:
-        for module, training in modes:
-            module.training = training
+        return []
 
 
-@contextlib.contextmanager
-def _buffers_kept(model: nn.Module) -> Iterator[None]:
-    before = {name: buffer.clone() for name, buffer in model.named_buffers()}
-    try:
-        yield
-    finally:
-        for name, values in before.items():
-            model.get_buffer(name).detach().copy_(values)
+def _restore(model: nn.Module, buffers: dict[str, Tensor]) -> None:
+    for name, values in buffers.items():
+        model.get_buffer(name).detach().copy_(values)
 
 
-def _outputs_and_gradients(model: nn.Module, batch: torch.Tensor) -> list[torch.Tensor]:
+def _outputs_and_gradients(model: nn.Module, batch: Tensor) -> list[Tensor]:
     outputs = model(batch.clone())
     trainable = [p for p in model.parameters() if p.requires_grad and not is_lazy(p)]
     gradients = torch.autograd.grad(outputs.square().sum(), trainable, allow_unused=True)
     return [outputs.detach(), torch.cat([g.flatten() for g in gradients if g is not None])]
 
 
-def _agree(found: list[torch.Tensor] | None, expected: list[torch.Tensor]) -> bool:
-    return found is not None and all(
+def _agree(found: list[Tensor], expected: list[Tensor]) -> bool:
+    return bool(found) and all(
         ours.shape == theirs.shape and (ours - theirs).norm() <= ROUNDING * theirs.norm()
         for ours, theirs in zip(found, expected, strict=True)
     )

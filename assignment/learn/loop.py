@@ -1,30 +1,87 @@
-"""The training loop and the evaluation pass. They know nothing of files or terminals."""
+"""The training loop and the evaluation pass.
+
+`updates` is the loop itself, for any batches. `fit` runs it over a data set by a lab's recipe.
+"""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import torch
-import torch.nn.functional as F
-from torch import nn
+from torch import Tensor, nn
 
 from assignment.learn.data.samples import Samples
-from assignment.learn.optimizers import OPTIMIZERS
+from assignment.learn.objectives import CROSS_ENTROPY, Objective
+from assignment.learn.optimizers import OPTIMIZERS, Optimizer
 from assignment.learn.seeding import torch_random_state_kept
 from assignment.spec.training import Hyperparameters
 
+Inputs = TypeVar("Inputs")
+
 
 class Update(NamedTuple):
-    """One update, with the scores and loss that its batch had before it."""
+    """One update of the weights, with the loss and outputs that its batch had before it."""
 
-    number: int  # from 1, over the whole run
-    ends_epoch: bool
-    loss: torch.Tensor
-    scores: torch.Tensor
-    labels: torch.Tensor
+    number: int  # counts from 1
+    loss: Tensor
+    outputs: Tensor
+    targets: Tensor
+
+
+class NoGradient(RuntimeError):
+    """The loss is cut off from every trainable weight, as by `detach` or `no_grad`."""
+
+
+def updates(
+    forward: Callable[[Inputs], Tensor],
+    batches: Iterable[tuple[Inputs, Tensor]],
+    objective: Objective,
+    optimizer: Optimizer,
+) -> Iterator[Update]:
+    """Update the optimizer's weights once for each batch of inputs and targets.
+
+    Nothing runs ahead, so between updates the caller may test the model, change the rate or stop.
+    """
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        with torch.enable_grad():
+            outputs = forward(inputs)
+            loss = objective.loss(outputs, targets)
+        if not loss.requires_grad:
+            raise NoGradient("the loss does not require grad, so no weight can learn from it")
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        yield Update(number, loss.detach(), outputs.detach(), targets)
+
+
+def fit(
+    model: nn.Module,
+    samples: Samples,
+    recipe: Hyperparameters,
+    *,
+    objective: Objective = CROSS_ENTROPY,
+    seed: int = 0,
+    steps: int | None = None,
+    on_step: Callable[[Update], object] = lambda update: None,
+) -> None:
+    """Train for `steps` updates or, without them, for the recipe's epochs.
+
+    `seed` orders the batches. Dropout draws from torch's global generator, which the caller
+    seeds along with the model's first weights. The callback may stop the run by raising.
+    """
+    if steps is None:
+        steps = recipe.epochs * len(batch_sizes(len(samples), recipe.batch_size))
+    order = itertools.chain.from_iterable(shuffled_batches(samples, recipe.batch_size, seed))
+    batches = map(samples.batch, itertools.islice(order, steps))
+    optimizer = OPTIMIZERS[recipe.optimizer](model.parameters(), recipe.lr, recipe.weight_decay)
+    model.train()
+    for update in updates(model, batches, objective, optimizer):
+        if recipe.schedule == "cosine":
+            optimizer.lr = recipe.lr * (1 + math.cos(math.pi * update.number / steps)) / 2
+        on_step(update)
 
 
 def batch_sizes(samples: int, batch_size: int) -> list[int]:
@@ -35,63 +92,29 @@ def batch_sizes(samples: int, batch_size: int) -> list[int]:
     return [batch_size] * full + [rest] * (rest > 0)
 
 
-def shuffled_batches(
-    samples: Samples, batch_size: int, seed: int
-) -> Iterator[tuple[torch.Tensor, ...]]:
-    """Epoch after epoch, the rows of each batch. The order depends on the seed alone."""
+def shuffled_batches(samples: Samples, batch_size: int, seed: int) -> Iterator[tuple[Tensor, ...]]:
+    """Give the rows of each batch, one epoch at a time. The order depends on the seed alone."""
     generator = torch.Generator().manual_seed(seed)
     sizes = batch_sizes(len(samples), batch_size)
     while True:
         order = torch.randperm(len(samples), generator=generator, device="cpu")
-        yield order.to(samples.pixels.device).split(sizes)
-
-
-def fit(
-    model: nn.Module,
-    samples: Samples,
-    recipe: Hyperparameters,
-    *,
-    seed: int = 0,
-    steps: int | None = None,
-    on_step: Callable[[Update], object] | None = None,
-) -> None:
-    """Train for `steps` updates or, without them, for the recipe's epochs.
-
-    `seed` orders the batches. Dropout draws from torch's global generator, which the caller
-    seeds along with the model's first weights. The callback may stop the run by raising.
-    """
-    per_epoch = len(batch_sizes(len(samples), recipe.batch_size))
-    steps = recipe.epochs * per_epoch if steps is None else steps
-    optimizer = OPTIMIZERS[recipe.optimizer](model.parameters(), recipe.lr, recipe.weight_decay)
-    batches = itertools.chain.from_iterable(shuffled_batches(samples, recipe.batch_size, seed))
-    model.train()
-    with torch.enable_grad():
-        for number, rows in enumerate(itertools.islice(batches, steps), start=1):
-            if recipe.schedule == "cosine":
-                optimizer.lr = recipe.lr * (1 + math.cos(math.pi * (number - 1) / steps)) / 2
-            labels = samples.labels.index_select(0, rows)
-            scores = model(samples.inputs(rows))
-            # Log-softmax leaves log-probabilities as they are, so this is also their NLL.
-            loss = F.cross_entropy(scores, labels)
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-            if on_step is not None:
-                ends_epoch = number % per_epoch == 0
-                on_step(Update(number, ends_epoch, loss.detach(), scores.detach(), labels))
+        yield order.to(samples.device).split(sizes)
 
 
 def predict(
     model: nn.Module, samples: Samples, beat: Callable[[], object] = lambda: None
-) -> torch.Tensor:
-    """Every sample's scores in eval mode. Training goes on afterwards as if it had not run."""
-    training, scores = model.training, []
+) -> Tensor:
+    """Give every sample's outputs in eval mode. Training then goes on as if this had not run.
+
+    `beat` is called before each chunk of samples, to show that the work is not stuck.
+    """
+    training, outputs = model.training, []
     model.eval()
     try:
-        with torch.no_grad(), torch_random_state_kept(samples.pixels.device):
+        with torch.no_grad(), torch_random_state_kept(samples.device):
             for rows in samples.chunks():
                 beat()
-                scores.append(model(samples.inputs(rows)))
+                outputs.append(model(samples.inputs(rows)))
     finally:
         model.train(training)
-    return torch.cat(scores)
+    return torch.cat(outputs)

@@ -1,122 +1,92 @@
-"""Adam and SGD on torch's functional API.
+"""Adam and SGD, with the results of `torch.optim`.
 
-Building any `torch.optim` optimiser imports `torch._dynamo`, which takes over a second.
+Building a `torch.optim` optimizer imports `torch._dynamo`. That takes 1.0 s of CPU time, where all
+of `lab check` takes 1.6 s, and `lab train` takes 3.7 s for a linear model on MNIST.
 """
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 import torch
+from torch import Tensor
 from torch.optim.adam import adam
-from torch.optim.sgd import sgd
+
+DENSE_LAYOUTS = (torch.contiguous_format, torch.channels_last, torch.channels_last_3d)
 
 
-class Optimizer:
-    """Updates tensors from their gradients. Those without a gradient are left alone."""
-
-    def __init__(
-        self, parameters: Iterable[torch.Tensor], lr: float, weight_decay: float = 0.0
-    ) -> None:
-        self.parameters = list({id(p): p for p in parameters}.values())
+class Optimizer(ABC):
+    def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float = 0.0) -> None:
+        self.weights = list(dict.fromkeys(weights))
         self.lr = lr
         self.weight_decay = weight_decay
+        self.state: dict[Tensor, tuple[Tensor, ...]] = {}  # what is kept for each weight
 
     def zero_grad(self) -> None:
-        for parameter in self.parameters:
-            parameter.grad = None
+        for weight in self.weights:
+            weight.grad = None
 
     def step(self) -> None:
-        groups: dict[bool, tuple[list[torch.Tensor], list[torch.Tensor]]] = {}
-        for parameter in self.parameters:
-            if (gradient := parameter.grad) is not None:
-                gradient = gradient.to_dense() if gradient.is_sparse else gradient
-                parameters, gradients = groups.setdefault(_fusable(parameter, gradient), ([], []))
-                parameters.append(parameter)
-                gradients.append(gradient)
         with torch.no_grad():
-            for fused, (parameters, gradients) in groups.items():
-                self._update(parameters, gradients, fused)
+            self._update({w: w.grad.to_dense() for w in self.weights if w.grad is not None})
 
-    def _update(
-        self, parameters: list[torch.Tensor], gradients: list[torch.Tensor], fused: bool
-    ) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _update(self, gradients: dict[Tensor, Tensor]) -> None:
+        """Change each of these weights in place, by its gradient."""
 
 
 class SGD(Optimizer):
     """`torch.optim.SGD` without momentum."""
 
-    def _update(
-        self, parameters: list[torch.Tensor], gradients: list[torch.Tensor], fused: bool
-    ) -> None:
-        # Without momentum the update is one pass over memory, fused or not.
-        sgd(
-            parameters,
-            gradients,
-            [None] * len(parameters),
-            foreach=False,
-            weight_decay=self.weight_decay,
-            momentum=0,
-            lr=self.lr,
-            dampening=0,
-            nesterov=False,
-            maximize=False,
-        )
+    def _update(self, gradients: dict[Tensor, Tensor]) -> None:
+        for weight, gradient in gradients.items():
+            if self.weight_decay:
+                gradient = gradient.add(weight, alpha=self.weight_decay)
+            weight.add_(gradient, alpha=-self.lr)
 
 
 class Adam(Optimizer):
-    """`torch.optim.Adam` with its default betas and epsilon."""
+    """`torch.optim.Adam` with its default betas and epsilon, through torch's own function."""
 
-    def __init__(
-        self, parameters: Iterable[torch.Tensor], lr: float, weight_decay: float = 0.0
-    ) -> None:
-        super().__init__(parameters, lr, weight_decay)
-        self._states: dict[int, tuple[torch.Tensor, torch.Tensor, torch.Tensor]] = {}
-
-    def _state(self, parameter: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Both moments, laid out as the parameter is now, and the count of its steps."""
-        state = self._states.get(id(parameter))
-        if state is None or state[0].stride() != parameter.stride():
-            mean, square = torch.zeros_like(parameter), torch.zeros_like(parameter)
-            steps = torch.zeros((), dtype=torch.float32, device=parameter.device)
-            if state is not None:
-                mean, square, steps = mean.copy_(state[0]), square.copy_(state[1]), state[2]
-            state = self._states[id(parameter)] = (mean, square, steps)
-        return state
-
-    def _update(
-        self, parameters: list[torch.Tensor], gradients: list[torch.Tensor], fused: bool
-    ) -> None:
-        means, squares, steps = map(list, zip(*map(self._state, parameters), strict=True))
-        adam(
-            parameters,
-            gradients,
-            means,
-            squares,
-            [],
-            steps,
-            foreach=False,
-            fused=fused,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
-            lr=self.lr,
-            weight_decay=self.weight_decay,
-            eps=1e-8,
-            maximize=False,
-        )
+    def _update(self, gradients: dict[Tensor, Tensor]) -> None:
+        groups: dict[bool, list[tuple[Tensor, ...]]] = {}
+        for weight, gradient in gradients.items():
+            if weight not in self.state:
+                steps = torch.zeros((), dtype=torch.float32, device=weight.device)
+                self.state[weight] = (torch.zeros_like(weight), torch.zeros_like(weight), steps)
+            mean, square, steps = self.state[weight]
+            fused = _can_fuse(weight, gradient, mean)
+            groups.setdefault(fused, []).append((weight, gradient, mean, square, steps))
+        for fused, group in groups.items():
+            weights, grads, means, squares, counts = map(list, zip(*group, strict=True))
+            adam(
+                weights,
+                grads,
+                means,
+                squares,
+                [],
+                counts,
+                foreach=False,
+                fused=fused,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=self.lr,
+                weight_decay=self.weight_decay,
+                eps=1e-8,
+                maximize=False,
+            )
 
 
 OPTIMIZERS: dict[str, type[Optimizer]] = {"adam": Adam, "sgd": SGD}
 
 
-def _fusable(parameter: torch.Tensor, gradient: torch.Tensor) -> bool:
+def _can_fuse(weight: Tensor, *others: Tensor) -> bool:
     """A fused kernel walks raw memory, and is silently wrong where layouts differ or have gaps."""
-    if not (parameter.is_cpu or parameter.is_cuda) or not parameter.is_floating_point():
+    if not (weight.is_cpu or weight.is_cuda) or not weight.is_floating_point():
         return False
-    return (parameter.is_contiguous() and gradient.is_contiguous()) or any(
-        parameter.is_contiguous(memory_format=layout)
-        and gradient.is_contiguous(memory_format=layout)
-        for layout in (torch.channels_last, torch.channels_last_3d)
+    return any(
+        all(tensor.is_contiguous(memory_format=layout) for tensor in (weight, *others))
+        for layout in DENSE_LAYOUTS
     )

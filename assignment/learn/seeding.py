@@ -11,7 +11,7 @@ import torch
 
 
 def seed_everything(seed: int) -> None:
-    """Python's, NumPy's and torch's CPU generator. `torch.manual_seed` is far slower."""
+    """Seed Python, NumPy and torch on the CPU. `torch.manual_seed` would be far slower."""
     torch.default_generator.manual_seed(seed)
     random.seed(seed)
     np.random.seed(seed % 2**32)
@@ -25,6 +25,7 @@ def torch_random_state_kept(device: torch.device) -> AbstractContextManager[None
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed every generator for the block, and put their states back after it."""
     with ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())

@@ -37,7 +37,7 @@ class StoredRun:
 
     @property
     def pictures(self) -> dict[str, Path]:
-        """By caption."""
+        """The pictures that this run has, by caption."""
         paths = {caption: self.folder / f"{name}.png" for name, caption in PICTURES.items()}
         return {caption: path for caption, path in paths.items() if path.is_file()}
 

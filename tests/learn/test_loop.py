@@ -11,9 +11,10 @@ from torch import nn
 
 from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
-from assignment.learn.layout import channels_last_if_safe
-from assignment.learn.loop import batch_sizes, fit, predict, shuffled_batches
-from assignment.learn.optimizers import OPTIMIZERS
+from assignment.learn.layout import channels_last, channels_last_if_safe, kernels_among
+from assignment.learn.loop import NoGradient, batch_sizes, fit, predict, shuffled_batches, updates
+from assignment.learn.objectives import CROSS_ENTROPY, Objective
+from assignment.learn.optimizers import OPTIMIZERS, SGD
 from assignment.spec.training import Recipe
 
 THEIRS = {"adam": torch.optim.Adam, "sgd": torch.optim.SGD}
@@ -88,6 +89,38 @@ def test_our_loop_gives_the_weights_of_a_plain_loop(name, recipe):
     plain_loop(theirs, recipe, F.nll_loss if name == "log-probabilities" else F.cross_entropy)
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), check_stride=True)
     assert torch.equal(SAMPLES.pixels, IMAGES.double())
+
+
+def test_the_loop_trains_a_plain_function_on_any_objective_and_stops_when_asked():
+    slope = torch.zeros((), requires_grad=True)
+    x, offset = torch.tensor([1.0, -1.0]), torch.tensor(5.0)
+    batches = iter([((x, offset), 3 * x + offset)] * 9)
+    loop = updates(
+        lambda p: slope * p[0] + p[1], batches, Objective(F.mse_loss), SGD([slope], 0.25)
+    )
+    with torch.no_grad():
+        losses = [update.loss.item() for update in itertools.islice(loop, 3)]
+        assert not torch.is_grad_enabled()
+    assert losses == [9, 2.25, 0.5625] and slope.item() == 2.625
+    assert len(list(batches)) == 6
+
+
+def test_a_loss_that_reaches_no_weight_has_an_error_of_its_own():
+    model = dense()
+    optimizer = SGD(model.parameters(), 0.1)
+    with pytest.raises(NoGradient):
+        next(updates(lambda x: model(x).detach(), [(IMAGES, LABELS)], CROSS_ENTROPY, optimizer))
+
+
+def test_the_bare_layout_switch_is_undone_when_the_model_crashes():
+    model = MODELS["view"]()
+    before = copy.deepcopy(model.features[0].weight)
+    with (
+        pytest.raises(RuntimeError, match="view"),
+        channels_last(kernels_among(model.parameters())),
+    ):
+        model(IMAGES.clone())
+    torch.testing.assert_close(model.features[0].weight, before, check_stride=True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""From a lab's `data` entry and the user's `--data` to tensors."""
+"""Load the samples that a lab's `data` entry, or the user's `--data`, asks for."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from assignment.errors import UserError
 from assignment.learn.data import folders
 from assignment.learn.data.cache import cache_folder
 from assignment.learn.data.download import download as fetch
-from assignment.learn.data.samples import Data, Samples
+from assignment.learn.data.samples import DataSplits, Samples
 from assignment.learn.data.standard import STANDARD
 from assignment.learn.data.synthetic import drawn_samples
 from assignment.spec.training import DataSpec
@@ -29,7 +29,7 @@ def load_data(
     classes: int,
     source: str | Path | None = None,
     download: bool = True,
-) -> Data:
+) -> DataSplits:
     """`source` is a folder, or the word "synthetic"; without it the lab's own data is used."""
     shape = tuple(input_shape)
     if (str(source).lower() if source else spec.source) == SYNTHETIC:
@@ -41,14 +41,14 @@ def load_data(
     return data.normalised() if spec.normalise else data
 
 
-def _synthetic(shape: tuple[int, ...], classes: int) -> Data:
+def _synthetic(shape: tuple[int, ...], classes: int) -> DataSplits:
     each = max(10, min(SYNTHETIC_SAMPLES, SYNTHETIC_VALUES // math.prod(shape)) // classes)
     train = Samples(*drawn_samples(shape, classes, each * classes, seed=1))
     test = Samples(*drawn_samples(shape, classes, each // 5 * classes, seed=2))
-    return Data(SYNTHETIC, tuple(map(str, range(classes))), train, test, synthetic=True)
+    return DataSplits(SYNTHETIC, tuple(map(str, range(classes))), train, test, synthetic=True)
 
 
-def _cached(spec: DataSpec, shape: tuple[int, ...], classes: int, download: bool) -> Data:
+def _cached(spec: DataSpec, shape: tuple[int, ...], classes: int, download: bool) -> DataSplits:
     standard = STANDARD.get(spec.source)
     if standard is None:
         raise UserError("this lab's data is a folder that staff provide: give it with --data DIR")
@@ -64,7 +64,7 @@ def _cached(spec: DataSpec, shape: tuple[int, ...], classes: int, download: bool
     return _adapted(data, spec, shape, classes)
 
 
-def _local(spec: DataSpec, shape: tuple[int, ...], classes: int, root: Path) -> Data:
+def _local(spec: DataSpec, shape: tuple[int, ...], classes: int, root: Path) -> DataSplits:
     if not root.is_dir():
         raise UserError(f"--data takes a folder or the word synthetic, and {root} is not a folder")
     standards = [standard for standard in STANDARD.values() if _fits(standard.shape, shape)]
@@ -100,7 +100,7 @@ def _kept(names: tuple[str, ...], spec: DataSpec, classes: int, where: str) -> t
     return kept
 
 
-def _adapted(data: Data, spec: DataSpec, shape: tuple[int, ...], classes: int) -> Data:
+def _adapted(data: DataSplits, spec: DataSpec, shape: tuple[int, ...], classes: int) -> DataSplits:
     kept = _kept(data.classes, spec, classes, data.name)
     relabel = torch.tensor([kept.index(name) if name in kept else -1 for name in data.classes])
 

@@ -1,4 +1,4 @@
-"""Fetch a standard data set through torchvision, once, and never half of it."""
+"""Download a standard data set through torchvision. A failed download leaves nothing behind."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.learn.data.standard import Standard
+from assignment.learn.data.standard import StandardDataset
 
 TIMEOUT_SECONDS = 30
 
 
-def download(standard: Standard, root: Path) -> Path:
+def download(standard: StandardDataset, root: Path) -> Path:
     """Put the data set under `root`, unless another process just has, and return its folder."""
     import filelock
 
@@ -39,7 +39,7 @@ def download(standard: Standard, root: Path) -> Path:
     return folder
 
 
-def _fetch(standard: Standard, draft: Path) -> None:
+def _fetch(standard: StandardDataset, draft: Path) -> None:
     from torchvision import datasets
 
     print(f"Downloading {standard.name} into {draft.parent}", file=sys.stderr)

@@ -1,4 +1,7 @@
-"""Samples in `{train,test}/<class>/` folders: images, or `.npy` arrays for other shapes."""
+"""Samples in `{train,test}/<class>/` folders: images, or `.npy` arrays for other shapes.
+
+torchvision's `ImageFolder` is not used, for the cost of its import (see `standard.py`).
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ import torch
 from assignment.errors import UserError
 from assignment.files import write_atomically
 from assignment.learn.data.cache import cache_folder
-from assignment.learn.data.samples import Data, Samples
+from assignment.learn.data.samples import DataSplits, Samples
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".ppm", ".pgm", ".tif", ".tiff", ".webp", ".npy")
 MODES = {1: "L", 3: "RGB", 4: "RGBA"}
@@ -29,11 +32,11 @@ def has_splits(root: Path) -> bool:
 
 
 def class_names(root: Path) -> tuple[str, ...]:
-    """In the order of their labels, which is that of torchvision's `ImageFolder`."""
+    """The classes in the order of their labels, which is that of torchvision's `ImageFolder`."""
     return tuple(sorted(path.name for path in _subfolders(_subfolders(root)["train"]).values()))
 
 
-def read_folders(root: Path, classes: tuple[str, ...], shape: tuple[int, ...]) -> Data:
+def read_folders(root: Path, classes: tuple[str, ...], shape: tuple[int, ...]) -> DataSplits:
     def split(name: str) -> Samples:
         parent = _subfolders(root)[name]
         folders = _subfolders(parent)
@@ -43,7 +46,7 @@ def read_folders(root: Path, classes: tuple[str, ...], shape: tuple[int, ...]) -
         labels = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return Samples(torch.from_numpy(_joined(parts)), torch.from_numpy(labels).long())
 
-    return Data(root.resolve().name, classes, split("train"), split("test"))
+    return DataSplits(root.resolve().name, classes, split("train"), split("test"))
 
 
 def _subfolders(folder: Path) -> dict[str, Path]:

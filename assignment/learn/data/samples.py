@@ -14,7 +14,10 @@ VALUES_AT_ONCE = 2**19  # keeps a chunk and its activations near the processor's
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Samples:
-    """`pixels` are bytes from 0 to 255, a quarter of the memory, or floats used as they are."""
+    """Inputs and their labels. `pixels` of floats are used as they are.
+
+    `pixels` of bytes take a quarter of the memory, and are scaled to the range 0 to 1 when used.
+    """
 
     pixels: torch.Tensor
     labels: torch.Tensor
@@ -24,6 +27,13 @@ class Samples:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    @property
+    def device(self) -> torch.device:
+        return self.pixels.device
+
+    def batch(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.inputs(rows), self.labels.index_select(0, rows)
 
     def inputs(self, rows: torch.Tensor | slice = slice(None)) -> torch.Tensor:
         """What the model is given for those rows. It is a copy, so the model may change it."""
@@ -61,14 +71,14 @@ class Samples:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Data:
+class DataSplits:
     name: str
     classes: tuple[str, ...]
     train: Samples
     test: Samples
     synthetic: bool = False
 
-    def normalised(self) -> Data:
+    def normalised(self) -> DataSplits:
         """Both splits, scaled by the statistics of the training split."""
         mean, deviation = self.train.channel_statistics()
         train, test = (
@@ -79,7 +89,7 @@ class Data:
 
     @functools.cached_property
     def digest(self) -> str:
-        """Names the contents, wherever they were read from."""
+        """A hash of the samples, which is the same wherever they were read from."""
         digest = hashlib.sha256(b"plain" if self.train.mean is None else b"normalised")
         for split in (self.train, self.test):
             digest.update(split.pixels.contiguous().numpy().data)

@@ -1,7 +1,8 @@
 """MNIST and CIFAR-10 in torchvision's layout.
 
-We read the files ourselves: importing torchvision takes over a second, and its readers accept
-a cut MNIST and refuse a reduced CIFAR-10.
+torchvision downloads the files, but we read them. Importing it takes 1.0 s of CPU time, where all
+of `lab train` takes 3.7 s for a linear model on MNIST. Its readers also refuse a packed MNIST, and
+a CIFAR-10 that staff have made smaller.
 """
 
 from __future__ import annotations
@@ -20,19 +21,19 @@ import numpy as np
 import torch
 
 from assignment.errors import UserError
-from assignment.learn.data.samples import Data, Samples
+from assignment.learn.data.samples import DataSplits, Samples
 
 Content = TypeVar("Content")
 
 
 @dataclasses.dataclass(frozen=True)
-class Standard:
+class StandardDataset:
     name: str
     torchvision_name: str
     shape: tuple[int, ...]
     folder: str  # under torchvision's root
     pattern: str  # matches some of its files
-    read: Callable[[Path], Data]
+    read: Callable[[Path], DataSplits]
 
     def find(self, root: Path) -> Path | None:
         """The folder of its files, where `root` is torchvision's root or a folder below it."""
@@ -72,13 +73,13 @@ def _read_idx(path: Path, sample_shape: tuple[int, ...]) -> np.ndarray:
     return values.reshape(shape).copy()
 
 
-def _read_mnist(folder: Path) -> Data:
+def _read_mnist(folder: Path) -> DataSplits:
     def split(prefix: str) -> Samples:
         pixels = _read_idx(folder / f"{prefix}-images-idx3-ubyte", (28, 28))
         labels = folder / f"{prefix}-labels-idx1-ubyte"
         return _samples(pixels[:, None], _read_idx(labels, ()), 10, labels)
 
-    return Data("MNIST", tuple("0123456789"), split("train"), split("t10k"))
+    return DataSplits("MNIST", tuple("0123456789"), split("train"), split("t10k"))
 
 
 class _ArraysOnly(pickle.Unpickler):
@@ -99,7 +100,7 @@ def _read_pickle(path: Path, convert: Callable[[dict[str, Any]], Content]) -> Co
         raise _damaged(path, error) from error
 
 
-def _read_cifar10(folder: Path) -> Data:
+def _read_cifar10(folder: Path) -> DataSplits:
     classes = _read_pickle(folder / "batches.meta", lambda meta: tuple(meta["label_names"]))
 
     def arrays(batch: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
@@ -112,12 +113,14 @@ def _read_cifar10(folder: Path) -> Data:
         return Samples(torch.cat([p.pixels for p in parts]), torch.cat([p.labels for p in parts]))
 
     train = split(*(f"data_batch_{number}" for number in range(1, 6)))
-    return Data("CIFAR-10", classes, train, split("test_batch"))
+    return DataSplits("CIFAR-10", classes, train, split("test_batch"))
 
 
 STANDARD = {
-    "mnist": Standard("MNIST", "MNIST", (1, 28, 28), "MNIST/raw", "*-idx?-ubyte*", _read_mnist),
-    "cifar10": Standard(
+    "mnist": StandardDataset(
+        "MNIST", "MNIST", (1, 28, 28), "MNIST/raw", "*-idx?-ubyte*", _read_mnist
+    ),
+    "cifar10": StandardDataset(
         "CIFAR-10", "CIFAR10", (3, 32, 32), "cifar-10-batches-py", "data_batch_?", _read_cifar10
     ),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from decimal import Decimal
 from functools import cache, lru_cache
 
@@ -18,6 +19,11 @@ def render(package: str, template: str, /, **values: object) -> str:
     return _environment(package).get_template(template).render(values)
 
 
+def render_fragment(package: str, template: str, /, **values: object) -> str:
+    """The same for a page that is not ours, such as a notebook. Our styles come along."""
+    return render(SHARED, "fragment.html", content=Markup(render(package, template, **values)))
+
+
 def number(value: float | Decimal) -> str:
     """Points, as people write them: 23, 22.5."""
     return f"{round(float(value), 2) + 0:.2f}".rstrip("0").rstrip(".")
@@ -31,6 +37,10 @@ def prose(text: str) -> Markup:
         parts[-2:] = ["`".join(parts[-2:])]
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def png_uri(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def _as_text(value: object) -> object:
@@ -50,5 +60,5 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=number, prose=prose, grouped="{:,}".format)
+    environment.filters.update(number=number, prose=prose, png_uri=png_uri, grouped="{:,}".format)
     return environment

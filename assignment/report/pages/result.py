@@ -8,25 +8,21 @@ from markupsafe import Markup
 
 from assignment.report.pages.curve import curve_points
 from assignment.report.pages.diagram import diagram
-from assignment.report.pages.environment import SHARED, render
+from assignment.report.pages.environment import SHARED, render, render_fragment
 from assignment.report.pages.excerpt import excerpt
 from assignment.spec.result import Result, TaskResult
 
+DRAWING = {"excerpt": excerpt, "diagram": diagram, "curve_points": curve_points}
+
 
 def tasks_html(tasks: Mapping[str, TaskResult], notes: Iterable[str] = ()) -> Markup:
-    """For a page that extends `base.html` and includes `result.css`."""
-    drawing = {"excerpt": excerpt, "diagram": diagram, "curve_points": curve_points}
-    return Markup(render(SHARED, "result.html", tasks=tasks, notes=notes, **drawing))
-
-
-def fragment(content: Markup) -> str:
-    """For a page that is not ours, such as a notebook: the styles come along and stay inside."""
-    return render(SHARED, "fragment.html", content=content)
+    """The tasks, for a page that extends `base.html` and includes `result.css`."""
+    return Markup(render(SHARED, "result.html", tasks=tasks, notes=notes, **DRAWING))
 
 
 def result_fragment(result: Result) -> str:
-    return fragment(tasks_html(result.tasks, result.notes))
+    return render_fragment(SHARED, "result.html", tasks=result.tasks, notes=result.notes, **DRAWING)
 
 
 def task_fragment(name: str, task: TaskResult) -> str:
-    return fragment(tasks_html({name: task}))
+    return render_fragment(SHARED, "result.html", tasks={name: task}, notes=(), **DRAWING)

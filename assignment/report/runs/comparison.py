@@ -14,8 +14,10 @@ from rich.text import Text
 from assignment.files import write_atomically
 from assignment.learn import store
 from assignment.learn.store import StoredRun
+from assignment.report.pages.environment import render, render_fragment
+from assignment.report.plots.canvas import PlotSource, as_png, house_style
+from assignment.report.plots.curves import overlaid_curves, run_colours
 from assignment.report.runs.differences import ABSENT, differences_text, differing, settings_by_name
-from assignment.report.runs.html import notebook_html, page_html
 from assignment.report.terminal.lines import labelled, plain
 from assignment.report.terminal.shown import Shown
 from assignment.report.wording import SYNTHETIC_MARK, as_loss, as_share
@@ -32,6 +34,7 @@ class Comparison(Shown):
     def __init__(self, runs: Sequence[StoredRun], notes: Sequence[str] = ()) -> None:
         self.runs = list(runs)
         self.labels = _labels(runs)
+        self.colours = run_colours(len(runs))
         self.page: Path | None = None
         records = [run.record for run in runs]
         settings = settings_by_name(records)
@@ -64,9 +67,6 @@ class Comparison(Shown):
 
     @functools.cached_property
     def curves_png(self) -> bytes:
-        from assignment.report.plots.canvas import PlotSource, as_png, house_style
-        from assignment.report.plots.curves import overlaid_curves
-
         names = [
             ", ".join([f"run {label}", *(f"{k}={v}" for k, v in self._varied_in(index).items())])
             for index, label in enumerate(self.labels)
@@ -81,7 +81,7 @@ class Comparison(Shown):
     def save(self, page: Path) -> None:
         """Write the page, which needs no other file, and the curves as a PNG beside it."""
         write_atomically(page.with_suffix(".png"), self.curves_png)
-        write_atomically(page, page_html("compare.html", **self._template_values()))
+        write_atomically(page, render(__package__, "compare.html", comparison=self))
         self.page = page
 
     def renderable(self) -> RenderableType:
@@ -97,12 +97,7 @@ class Comparison(Shown):
             yield labelled("Page: ", str(self.page))
 
     def _repr_html_(self) -> str:
-        return notebook_html("comparison.html", **self._template_values())
-
-    def _template_values(self) -> dict[str, object]:
-        from assignment.report.plots.curves import run_colours
-
-        return {"comparison": self, "colours": run_colours(len(self))}
+        return render_fragment(__package__, "comparison.html", comparison=self)
 
     def _varied_in(self, index: int) -> dict[str, str]:
         return {name: values[index] for name, values in self._varied.items()}

@@ -2,52 +2,45 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
-import time
+from typing import NoReturn
+
+from tqdm import tqdm  # rich's bar would need ipywidgets in a notebook
 
 from assignment.report.terminal.console import make_console
-from assignment.report.wording import as_loss, as_share, call_text, data_text, settings_text
+from assignment.report.wording import SYNTHETIC_MARK, as_loss, as_share, as_value
 from assignment.spec.training_run import Point, TrainingRun
 from assignment.text import printable
 
-REDRAW_SECONDS = 0.2
-BAR = 20
 
-
-class Progress:
+class RunPrinter:
     def __init__(self, show: bool) -> None:
-        console = make_console()
         self.show = show
-        self.redraws = show and (console.is_jupyter or sys.stdout.isatty())
-        self._drawn_at, self._drawn_length = time.monotonic(), 0
+
+    def line(self, text: str) -> None:
+        if self.show:
+            with tqdm.external_write_mode():
+                print(printable(text), flush=True)
 
     def begin(self, record: TrainingRun) -> None:
-        self.line(f"{call_text(record)} on {data_text(record.data)}")
-        self.line(settings_text(record.settings))
+        data = record.data
+        arguments = ", ".join(f"{name}={as_value(v)}" for name, v in record.arguments.items())
+        source = f"{SYNTHETIC_MARK}, made up by the kit" if data.synthetic else data.name
+        sizes = f"{data.train_samples:,} train and {data.test_samples:,} test samples"
+        self.line(f"{record.task}({arguments}) on {source} ({sizes})")
+        self.line(", ".join(f"{k} {as_value(v)}" for k, v in record.settings if v is not None))
 
-    def step(self, epoch: int, epochs: int, share: float, loss: float) -> None:
-        if self.redraws and time.monotonic() - self._drawn_at > REDRAW_SECONDS:
-            bar = ("#" * int(share * BAR)).ljust(BAR, ".")
-            text = f"epoch {epoch}/{epochs}  {share:4.0%} [{bar}]  loss {as_loss(loss)}"
-            self._redraw(text[: shutil.get_terminal_size().columns - 1])
-
-    def point(self, label: str, point: Point) -> None:
+    def point(self, point: Point, epochs: int) -> None:
+        label = f"  step {point.step}"
+        if point.epoch.is_integer():
+            label = f"epoch {point.epoch:{len(str(epochs))}.0f}/{epochs}"
         self.line(
             f"{label}  train {as_loss(point.train_loss)} {as_share(point.train_accuracy):>7}  "
             f"test {as_loss(point.test_loss)} {as_share(point.test_accuracy):>7}  "
             f"{point.seconds:.1f} s"
         )
 
-    def clear(self) -> None:
-        if self._drawn_length:
-            self._redraw("")
-
-    def _redraw(self, text: str) -> None:
-        print(f"{text:{self._drawn_length}}", end="\r", flush=True)
-        self._drawn_at, self._drawn_length = time.monotonic(), len(text)
-
-    def line(self, text: str) -> None:
-        if self.show:
-            self.clear()
-            print(printable(text), flush=True)
+    def bar(self, steps: int) -> tqdm[NoReturn]:
+        """A progress bar below the lines. It is left out of logs, where it cannot be redrawn."""
+        drawn = self.show and (make_console().is_jupyter or sys.stdout.isatty())
+        return tqdm(total=steps, unit="step", file=sys.stdout, leave=False, disable=not drawn)

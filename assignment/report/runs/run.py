@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from assignment.learn.store import StoredRun
-from assignment.report.runs.html import notebook_html
 from assignment.report.terminal.lines import labelled, plain
 from assignment.report.terminal.shown import Shown
 from assignment.report.wording import SYNTHETIC_MARK, as_share
@@ -44,4 +43,6 @@ class Run(StoredRun, Shown):
         return Group(*lines, plain(f"Saved in {self.folder}"))
 
     def _repr_html_(self) -> str:
-        return notebook_html("run.html", run=self)
+        from assignment.report.pages.environment import render_fragment
+
+        return render_fragment(__package__, "run.html", run=self)

@@ -1,1 +1,1 @@
-"""`lab train` and `lab compare`: from a student's answer and options to stored runs."""
+"""`lab train` and `lab compare`: train a student's model, and put stored runs side by side."""

@@ -5,13 +5,16 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from assignment.errors import UserError
 from assignment.learn import store
 from assignment.learn.store import StoredRun
-from assignment.report.runs.comparison import Comparison
 from assignment.report.runs.run import Run
 from assignment.workspace.lookup import runs_folder
+
+if TYPE_CHECKING:
+    from assignment.report.runs.comparison import Comparison
 
 Runs = StoredRun | str | int | Path
 
@@ -39,7 +42,7 @@ def train(
     from assignment.workspace.answer import find_answer
     from assignment.workspace.training.options import TrainOptions
     from assignment.workspace.training.student_model import StudentModel
-    from assignment.workspace.training.sweep import run_trials
+    from assignment.workspace.training.trainer import train_each
 
     answer = find_answer(target, path, lab, task)
     if not (isinstance(target, str) or inspect.isclass(target) or inspect.isroutine(target)):
@@ -53,8 +56,8 @@ def train(
         asked.add_file(Path(config))
     asked.add(options)
     folder = Path(runs) if runs else runs_folder(Path(path or ""))
-    finished = run_trials(student, asked, folder, pictures=pictures, show=show)
-    if len(asked.trials(student.task.training)) > 1:
+    finished = train_each(student, asked, folder, pictures=pictures, show=show)
+    if len(asked.planned_runs(student.task.training)) > 1:
         return compare(finished, runs=folder, show=show)
     if show:
         finished[0].show()
@@ -72,6 +75,8 @@ def compare(
     Name runs by what `train` returned, their number, their task or their path. With none named,
     all in the folder `runs` are compared.
     """
+    from assignment.report.runs.comparison import Comparison  # this imports matplotlib
+
     folder = Path(runs) if runs else runs_folder()
     if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
         raise UserError(f"the page's name must end in .html, and {str(out)!r} does not")

@@ -1,4 +1,4 @@
-"""From flags, keywords and a settings file to the runs that they ask for."""
+"""Work out which runs the flags, the keywords and a settings file ask for."""
 
 from __future__ import annotations
 
@@ -28,9 +28,7 @@ WORDS = {"true": True, "false": False, "none": None}
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One run that was asked for."""
-
+class PlannedRun:
     settings: RunSettings
     arguments: dict[str, object]
 
@@ -38,8 +36,8 @@ class Trial:
 class TrainOptions:
     """Each setting and constructor argument, with the values to try. Later ones override."""
 
-    def __init__(self, parameters: Sequence[str]) -> None:
-        self.parameters = parameters  # the constructor's, which may stand beside the settings
+    def __init__(self, argument_names: Sequence[str]) -> None:
+        self.argument_names = argument_names  # these may be given in the same way as settings
         self.settings: dict[str, list[object]] = {}
         self.arguments: dict[str, list[object]] = {}
         self.data: str | Path | None = None
@@ -79,14 +77,14 @@ class TrainOptions:
             else:
                 self._add_argument(key, value)
 
-    def trials(self, recipe: Recipe) -> list[Trial]:
+    def planned_runs(self, recipe: Recipe) -> list[PlannedRun]:
         """Every combination of the values. What was not given is the task's recipe."""
         count = math.prod(map(len, [*self.settings.values(), *self.arguments.values()]))
         if count > MAX_RUNS:
             raise UserError(f"these lists make {count:,} runs; a sweep may have {MAX_RUNS}")
         defaults = recipe.model_dump(exclude={"data"})
         return [
-            Trial(RunSettings.model_validate(defaults | settings), arguments)
+            PlannedRun(RunSettings.model_validate(defaults | settings), arguments)
             for settings in _combinations(self.settings)
             for arguments in _combinations(self.arguments)
         ]
@@ -94,7 +92,7 @@ class TrainOptions:
     def _key(self, typed: str) -> str:
         key = re.sub(r"[-\s]+", "_", typed.strip("- ")).lower()
         key = SPELLINGS.get(key, key)
-        allowed = [*KEYS, *self.parameters]
+        allowed = [*KEYS, *self.argument_names]
         if key not in allowed and typed not in allowed:
             raise UserError(f"unknown setting {shortened(typed, 60)!r}{choices(key, allowed)}")
         return key if key in allowed else typed

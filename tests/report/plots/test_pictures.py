@@ -5,13 +5,13 @@ import pytest
 import torch
 from torch import nn
 
-from assignment.learn import inspection
 from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
+from assignment.learn.shift import shifted
 from assignment.learn.store import PICTURES, StoredRun
 from assignment.report.plots.canvas import PlotSource, as_png, house_style
 from assignment.report.plots.curves import overlaid_curves, run_curves
-from assignment.report.runs.pictures import figures
+from assignment.report.plots.pictures import confusion_matrix, figures, first_layer, worst_mistakes
 from tests.workspace.training.invented import DATA, record
 
 
@@ -62,25 +62,25 @@ def test_overlaid_curves_have_a_line_for_each_run():
 def test_confusion_has_a_row_for_each_true_class_and_mistakes_come_worst_first():
     scores = torch.tensor([[0.0, 1, 0], [9, 0, 0], [0, 5, 0], [0, 0, 3]])
     labels = torch.tensor([0, 0, 0, 1])
-    assert inspection.confusion_matrix(scores, labels).tolist() == [[1, 2, 0], [0, 0, 1], [0, 0, 0]]
-    assert inspection.worst_mistakes(scores, labels, 9).tolist() == [2, 3, 0]
+    assert confusion_matrix(scores, labels).tolist() == [[1, 2, 0], [0, 0, 1], [0, 0, 0]]
+    assert worst_mistakes(scores, labels, 9).tolist() == [2, 3, 0]
 
 
 def test_shifted_images_move_each_way_and_do_not_wrap():
     pixels = torch.zeros(4, 1, 5, 5, dtype=torch.uint8)
     pixels[:, 0, 2, 2] = 1
-    assert inspection.shifted(pixels, 2).nonzero()[:, 2:].tolist() == [
+    assert shifted(pixels, 2).nonzero()[:, 2:].tolist() == [
         [2, 4],
         [2, 0],
         [4, 2],
         [0, 2],
     ]
-    assert not inspection.shifted(pixels, 3).any()
+    assert not shifted(pixels, 3).any()
 
 
 def test_the_first_layer_is_found_in_any_order_of_definition():
     head, hidden = nn.Linear(64, 2), nn.Linear(64, 5)
     cnn = nn.ModuleDict({"head": head, "second": nn.Conv2d(4, 4, 3), "first": nn.Conv2d(1, 4, 3)})
-    assert inspection.first_layer(cnn, (1, 8, 8))[0] == "first.weight"
+    assert first_layer(cnn, (1, 8, 8))[0] == "first.weight"
     mlp = nn.ModuleDict({"head": nn.Linear(5, 2), "hidden": hidden})
-    assert torch.equal(inspection.first_layer(mlp, (1, 8, 8))[1], hidden.weight.view(5, 1, 8, 8))
+    assert torch.equal(first_layer(mlp, (1, 8, 8))[1], hidden.weight.view(5, 1, 8, 8))

@@ -97,4 +97,4 @@ def test_a_kernel_shows_runs_once_and_crashes_without_our_frames(tmp_path):
     (table,) = compared
     assert "<table" in table.data["text/html"] and "SYNTHETIC DATA" in table.data["text/plain"]
     traceback = "\n".join(crashed[-1].traceback)
-    assert "In[4]:7  return self.fc(x)" in traceback and "session.py" not in traceback
+    assert "In[4]:7  return self.fc(x)" in traceback and "trainer.py" not in traceback

@@ -19,7 +19,7 @@ def asked(tmp_path=None, content=None, **flags):
 
 
 def trials(*file, **flags):
-    return asked(*file, **flags).trials(Recipe(epochs=7))
+    return asked(*file, **flags).planned_runs(Recipe(epochs=7))
 
 
 @pytest.mark.parametrize(

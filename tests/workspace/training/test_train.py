@@ -18,7 +18,7 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.learn import history, store
 from assignment.learn.data import dataset
 from assignment.learn.loop import shuffled_batches
-from assignment.workspace.training import session
+from assignment.workspace.training import trainer
 from assignment.workspace.training.student_model import ModelFailed
 from tests.learn.data.written import write_mnist
 from tests.workspace.desk import IMPORTS, ROOT, linear, started
@@ -191,13 +191,13 @@ def test_ctrl_c_keeps_the_finished_epochs_and_ends_a_sweep():
 
 
 def test_ctrl_c_while_saving_leaves_weights_and_record_in_step(monkeypatch):
-    whole, write = train(epochs=1), session.write_atomically
+    whole, write = train(epochs=1), trainer.write_atomically
 
     def interrupted_write(*arguments):
         write(*arguments)
         signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(session, "write_atomically", interrupted_write)
+    monkeypatch.setattr(trainer, "write_atomically", interrupted_write)
     run = train()
     assert figures(store.read_run(run.folder)) == figures(whole)
     torch.testing.assert_close(weights(run), weights(whole))

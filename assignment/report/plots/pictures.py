@@ -1,47 +1,54 @@
-"""What a trained model is asked after its run, for the pictures."""
+"""Draw a run's pictures into its folder."""
 
 from __future__ import annotations
 
-import dataclasses
 import math
+from collections.abc import Iterator
 
 import torch
 import torch.nn.functional as F
+from matplotlib.figure import Figure
 from torch import nn
 from torch.nn.parameter import is_lazy
 
+from assignment.files import write_atomically
 from assignment.learn.data.samples import Samples
-from assignment.learn.history import accuracy
-from assignment.learn.layout import channels_last_if_safe
-from assignment.learn.loop import predict
-from assignment.spec.training_run import SHIFTED_SAMPLES
-
-MAX_SHIFT = 4
+from assignment.learn.store import StoredRun
+from assignment.report.plots import curves, grids
+from assignment.report.plots.canvas import PlotSource, as_png, house_style, label
 
 
-def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:
-    """Accuracy on some test samples moved by 0, 1, 2, ... pixels. A flat vector has no shift."""
-    shape = test.pixels.shape[1:]
-    if len(shape) < 2:
-        return ()
-    count = min(len(test), SHIFTED_SAMPLES)
-    rows = torch.arange(count, device=test.pixels.device) * len(test) // count
-    some = test.take(rows)
-    distances = range(min(MAX_SHIFT, shape[-1] // 2) + 1)
-    with channels_last_if_safe(model, some.inputs(slice(4))) as fast:
-        moved = (dataclasses.replace(some, pixels=shifted(some.pixels, by)) for by in distances)
-        return tuple(accuracy(predict(fast, samples), some.labels) for samples in moved)
+def draw_pictures(run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor) -> None:
+    with house_style():
+        for name, figure in figures(run, model, test, scores):
+            write_atomically(run.folder / f"{name}.png", as_png(figure))
 
 
-def shifted(pixels: torch.Tensor, distance: int) -> torch.Tensor:
-    """Samples move right, left, down and up in turn (signals: right and left), onto black."""
-    pads = [(distance, -distance), (-distance, distance)]
-    if pixels.dim() > 3 and pixels.shape[-2] > distance:
-        pads += [(0, 0, *pad) for pad in pads]  # type: ignore[misc]
-    moved = torch.empty_like(pixels)
-    for turn, pad in enumerate(pads):
-        moved[turn :: len(pads)] = F.pad(pixels[turn :: len(pads)], pad)
-    return moved
+def figures(
+    run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor
+) -> Iterator[tuple[str, Figure]]:
+    """`scores` are those that `model` gives the `test` samples."""
+    record, classes = run.record, run.record.data.classes
+    text = f"{run.name} on {record.data.name}, after epoch {len(record.epochs)}"
+    source = PlotSource(text, record.data.synthetic)
+    yield "curves", curves.run_curves(record, source)
+
+    counts = confusion_matrix(scores, test.labels)
+    yield "confusion", grids.confusion(counts.numpy(), classes, source)
+
+    rows = worst_mistakes(scores, test.labels, grids.GALLERY)
+    sureness, guesses = scores[rows].softmax(1).max(1)
+    captions = [
+        f"true: {label(classes[truth], 11)}\n{label(classes[guess], 11)} ({sure:.0%})"
+        for truth, guess, sure in zip(test.labels[rows], guesses, sureness, strict=True)
+    ]
+    wrong = len(test) - int(counts.trace())
+    yield "mistakes", grids.mistakes(test.pixels[rows].numpy(), captions, wrong, source)
+
+    if layer := first_layer(model, tuple(test.pixels.shape[1:])):
+        yield "first-layer", grids.first_layer(layer[0], layer[1].double().numpy(), source)
+    if record.shift_accuracy:
+        yield "shift", curves.shift_curve(record, source)
 
 
 def confusion_matrix(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
