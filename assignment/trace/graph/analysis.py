@@ -1,33 +1,33 @@
-"""Give each node of a recorded graph its kinds."""
+"""Give each node of a recorded graph its kinds of layer."""
 
 from __future__ import annotations
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph.geometry import mark_geometry
-from assignment.trace.graph.landmarks import mark_landmark
+from assignment.trace.graph.known_layers import mark_known_layer
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.nonlinear import mark_by_name, mark_nonlinear
 
 
-def analyse(graph: Graph, bends: bool = False) -> None:
-    """`bends`: a probe of the whole model has shown that it is not affine."""
+def analyse(graph: Graph, nonlinear: bool = False) -> None:
+    """`nonlinear` says that runs of the whole model have already shown that it is not affine."""
     for node in graph.nodes:
         if node.live and node.operator:
-            mark_landmark(node)
+            mark_known_layer(node)
             if not node.on_path:
                 mark_by_name(node)
     path = graph.path
     mark_geometry(path)
     mark_nonlinear(path)
-    _mark_unit_scores(path)
-    if bends and graph.escapes and not any(LayerKind.NONLINEARITY in node.kinds for node in path):
-        # Python's own `if` chose by the data, so no operator shows it.
-        later = [node for node in graph.nodes[graph.escapes[0][0] :] if node.live and node.on_path]
+    _mark_unit_length(path)
+    if nonlinear and graph.escapes and all(LayerKind.NONLINEARITY not in n.kinds for n in path):
+        # No operator is nonlinear, so a Python `if` must have chosen by the value that escaped.
+        later = [n for n in graph.nodes[graph.escapes[0].position :] if n.live and n.on_path]
         (later or path[-1:])[0].kinds.add(LayerKind.NONLINEARITY)
 
 
-def _mark_unit_scores(path: list[Node]) -> None:
-    """Scores scaled to length 1 are squashed as by an activation, and cannot fit a sample."""
+def _mark_unit_length(path: list[Node]) -> None:
+    """Scaling each row of the output to length 1 bounds it, so it counts as an activation."""
     last = after_last_map(path)
     for node in last:
         if node.name == "div" and LayerKind.NORMALISATION in node.kinds and node.value.dim() == 2:

@@ -1,4 +1,4 @@
-"""Reconnect values that left torch, through numpy or `.item()`, and came back."""
+"""Reconnect values that left torch, through NumPy or `.item()`, and came back."""
 
 from __future__ import annotations
 
@@ -15,43 +15,48 @@ TOLERANCE = 1e-4  # these runs are in the model's own precision
 
 
 def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor) -> bool:
-    """Run on two more inputs: a constant that changes with the input is not a constant.
+    """Find the nodes that look constant but change with the input, and connect them to it.
 
-    Returns whether the model as a whole bends between the three inputs.
+    The model is recorded again on `other`, and halfway between the two inputs. Returns whether
+    those runs show that the model as a whole is not affine.
     """
-    graph.escapes = [escape for escape in graph.escapes if escape[1].live]
+    graph.escapes = [escape for escape in graph.escapes if escape.node.live]
     if not graph.output or (graph.output.live and not graph.escapes):
         return False
     given = graph.nodes[0].value
     far, halfway, again = record(other), record((given + other) / 2), record(given)
     if not (far.output and halfway.output and again.output):
         return False
-    steady = agree(graph.output.value, again.output.value, 0)  # drift would look like a bend
+    # A model whose output changes from call to call would look nonlinear.
+    repeatable = agree(graph.output.value, again.output.value, 0)
     runs = [graph.nodes, far.nodes, halfway.nodes]
     if all([n.name for n in nodes] == [n.name for n in graph.nodes] for nodes in runs):
-        for index, (node, *twins) in enumerate(zip(*runs, strict=True)):
+        for index, (node, *reruns) in enumerate(zip(*runs, strict=True)):
             if node.on_path and index:
-                _reconnect(graph, index, node, twins, steady)
+                _reconnect(graph, index, node, reruns, repeatable)
         graph.connect()
-    return steady and _bends([graph.output.value, far.output.value, halfway.output.value])
+    outputs = [graph.output.value, far.output.value, halfway.output.value]
+    return repeatable and _is_nonlinear(outputs)
 
 
-def _reconnect(graph: Graph, index: int, node: Node, twins: list[Node], steady: bool) -> None:
+def _reconnect(graph: Graph, index: int, node: Node, reruns: list[Node], repeatable: bool) -> None:
+    """If the node differs in the other runs, make it depend on the latest value that escaped."""
     if node.leaf is not None:
-        same = node.leaf is twins[0].leaf or agree(node.value, twins[0].value, 0)
+        same = node.leaf is reruns[0].leaf or agree(node.value, reruns[0].value, 0)
     else:
-        same = _numbers(node) == _numbers(twins[0])
+        same = _numbers(node) == _numbers(reruns[0])
     if same or node.is_parameter:
         return
-    earlier = [escape for escape in graph.escapes if escape[0] <= index]
-    fitting = [escape for escape in earlier if escape[2] == (node.leaf is not None)] or earlier
-    source = fitting[-1][1] if fitting else graph.nodes[0]
+    earlier = [escape for escape in graph.escapes if escape.position <= index]
+    # An array comes back as a constant tensor, and a number as an operator's argument.
+    fitting = [escape for escape in earlier if escape.as_array == (node.leaf is not None)]
+    source = (fitting or earlier)[-1].node if earlier else graph.nodes[0]
     node.opaque = True
     if not node.live:
         node.inputs.append(source)
         node.call = node.call or next((user.call for user in node.users[::-1]), None)
-    values = [node.value, *(twin.value for twin in twins)]
-    if steady and _bends(values) and not _is_rescaled(source.value, node.value):
+    values = [node.value, *(rerun.value for rerun in reruns)]
+    if repeatable and _is_nonlinear(values) and not _is_rescaled(source.value, node.value):
         node.kinds |= {LayerKind.NONLINEARITY, _kind_of(node)}
         if source.value.numel() == node.value.numel():
             node.beneath = source
@@ -69,7 +74,8 @@ def _numbers(node: Node) -> list[str]:
     return [repr(value) for value in node.arguments.values() if isinstance(value, (int, float))]
 
 
-def _bends(values: list[Tensor]) -> bool:
+def _is_nonlinear(values: list[Tensor]) -> bool:
+    """An affine function would put the third value halfway between the first two."""
     first, second, halfway = (value.double() for value in values)
     return first.shape == second.shape and not agree((first + second) / 2, halfway, TOLERANCE)
 

@@ -1,4 +1,9 @@
-"""Follow each pixel's position, to recognise maps and downsampling that are written by hand."""
+"""Recognise maps, pooling and downsampling that are written with indexing, products and sums.
+
+Each element is tagged with the position that it comes from, and the tags are sent through the same
+operators as the values. As in PyTorch's layers, the spatial axes are those after the first two, so
+a value with at most two axes has no positions.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +16,7 @@ from torch import Tensor
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
-from assignment.trace.graph.nodes import Node, run
-from assignment.trace.tensors import tensors_in
+from assignment.trace.graph.nodes import Node, run_operator
 
 # A path with none of these needs no positions, which saves the usual models the work.
 GEOMETRIC = (
@@ -24,7 +28,7 @@ GEOMETRIC = (
 
 
 @dataclass(frozen=True)
-class Place:
+class Positions:
     """Where on a spatial grid each element of a value comes from."""
 
     grid: tuple[int, ...]
@@ -34,27 +38,29 @@ class Place:
 
 @dataclass(frozen=True)
 class Product:
-    """Data times a learned weight, element by element: a map once it is summed."""
+    """Live values times a learned weight, element by element. Summing them makes a map."""
 
-    origins: tuple[Node, ...]
+    origins: tuple[Node, ...]  # the multiplications
     entries: Tensor  # shaped like the value: which entry of the weight each element met
-    of_part: bool  # the data was a slice, as in a loop over pixels or features
+    of_slice: bool  # the data was a slice, as in a loop over positions or features
 
 
 def mark_geometry(path: list[Node]) -> None:
     if any(node.name in GEOMETRIC for node in path):
-        geometry = Geometry()
+        geometry = GeometryPass()
         for node in path:
             geometry.visit(node)
-    _unmark_features(path)
+    _unmark_after_affine(path)
     _unmark_statistics(path)
 
 
-class Geometry:
+class GeometryPass:
+    """Visits the path in running order, and marks each node from the tags of its inputs."""
+
     def __init__(self) -> None:
-        self.places: dict[Node, Place] = {}
+        self.positions: dict[Node, Positions] = {}
         self.products: dict[Node, Product] = {}
-        self.parts: set[Node] = set()
+        self.slices: set[Node] = set()  # values that are only a part of an earlier one
         self.convolved: set[Node] = set()  # spatial, even while folded into a matrix
         self._moved: dict[str, tuple[object, list[Tensor]]] = {}
 
@@ -72,30 +78,30 @@ class Geometry:
             node.name in ("mul", "add")
         ):
             self._visit_elementwise(node)
-        elif any(source in self.places for source in sources):
+        elif any(source in self.positions for source in sources):
             self._new_grid(node)
 
     def _new_grid(self, node: Node) -> None:
         if node.value.dim() > 2:
             grid = tuple(node.value.shape[2:])
             cells = torch.arange(math.prod(grid)).view(grid).expand(node.value.shape)
-            self.places[node] = Place(grid, cells)
+            self.positions[node] = Positions(grid, cells)
 
     def _visit_product(self, node: Node) -> None:
         """One matrix applied to patches from many positions is a convolution."""
         left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
-        place = self.places.get(left if left.live else right)
-        if place and place.windows and place.cells.dim() > 1:
-            matrix = place.cells if place.cells.dim() == 2 else place.cells[0]
+        where = self.positions.get(left if left.live else right)
+        if where and where.windows and where.cells.dim() > 1:
+            matrix = where.cells if where.cells.dim() == 2 else where.cells[0]
             if _varies(matrix, [0]) and _varies(matrix, [1]):
                 self._mark_convolution([node], node)
 
     def _visit_summed_product(self, node: Node, source: Node, axes: Sequence[int]) -> None:
-        product, place = self.products[source], self.places.get(source)
+        product, where = self.products[source], self.positions.get(source)
         for origin in product.origins:
             origin.kinds.add(LayerKind.AFFINE)
         shared = [a for a in range(source.value.dim()) if not _varies(product.entries, [a])]
-        if place and place.windows and _varies(place.cells, axes) and _varies(place.cells, shared):
+        if where and where.windows and _varies(where.cells, axes) and _varies(where.cells, shared):
             self._mark_convolution(product.origins, node)
 
     def _mark_convolution(self, marked: Sequence[Node], result: Node) -> None:
@@ -111,8 +117,8 @@ class Geometry:
         if node.name == "copy":
             return next(iter(tags.values())).expand(node.value.shape)
         if self._moved.get(what, (None,))[0] is not node.arguments:
-            moved = run(node, {source: cells.double() for source, cells in tags.items()})
-            self._moved[what] = (node.arguments, list(tensors_in(moved)))
+            moved = run_operator(node, {source: cells.double() for source, cells in tags.items()})
+            self._moved[what] = (node.arguments, moved)
         return self._moved[what][1][node.output].long()
 
     def _visit_layout(self, node: Node) -> None:
@@ -120,30 +126,32 @@ class Geometry:
         if any(source.value.dtype == torch.long for source in sources):
             return
         shrinks = node.value.numel() < sources[0].value.numel()
-        if sources[0] in self.parts or (node.name in operators.SELECTING and shrinks):
-            self.parts.add(node)
+        if sources[0] in self.slices or (node.name in operators.SELECTING and shrinks):
+            self.slices.add(node)
         entries = {n: self.products[n].entries for n in sources if n in self.products}
         if entries and (moved := self._move(node, "entries", entries)) is not None:
             origins = tuple(origin for n in entries for origin in self.products[n].origins)
-            self.products[node] = Product(origins, moved, self.products[sources[0]].of_part)
+            self.products[node] = Product(origins, moved, self.products[sources[0]].of_slice)
 
-        tags = {source: self.places[source].cells for source in sources if source in self.places}
+        tags = {
+            source: self.positions[source].cells for source in sources if source in self.positions
+        }
         cells = self._move(node, "cells", tags) if tags else None
         if cells is None or "pad" in node.name:
             if tags or node.name == "patch" or sources[0] in self.convolved:
                 self.convolved.add(node)
                 self._new_grid(node)
-            if node.name == "as_strided" and node in self.places:
-                self.places[node] = replace(self.places[node], windows=True)
+            if node.name == "as_strided" and node in self.positions:
+                self.positions[node] = replace(self.positions[node], windows=True)
             return
-        before = self.places[sources[0]]
-        shifted = len(tags) > 1 and _are_shifted([self.places[source] for source in sources])
+        before = self.positions[sources[0]]
+        shifted = len(tags) > 1 and _are_shifted([self.positions[source] for source in sources])
         windows = before.windows or shifted or node.name in operators.WINDOWING
-        self.places[node] = place = Place(before.grid, cells, windows)
-        if self._subsamples(node, before, place):
+        self.positions[node] = where = Positions(before.grid, cells, windows)
+        if self._subsamples(node, before, where):
             node.kinds.add(LayerKind.DOWNSAMPLING)
 
-    def _subsamples(self, node: Node, before: Place, after: Place) -> bool:
+    def _subsamples(self, node: Node, before: Positions, after: Positions) -> bool:
         if node.name in operators.SELECTING:
             return _has_gaps(after.cells, after.grid) and not _has_gaps(before.cells, before.grid)
         if node.name in ("permute", "transpose", "unfold"):  # one axis steps over positions
@@ -159,38 +167,38 @@ class Geometry:
         if product and node.name in operators.SUMS and _varies(product.entries, axes):
             self._visit_summed_product(node, source, axes)
             return
-        place = self.places.get(source)
-        if place is None or not source.value.dim():
+        where = self.positions.get(source)
+        if where is None or not source.value.dim():
             return
-        cells = place.cells.amin(list(axes)).reshape(node.value.shape)
-        self.places[node] = Place(place.grid, cells)
-        if not _varies(place.cells, axes):
+        cells = where.cells.amin(list(axes)).reshape(node.value.shape)
+        self.positions[node] = Positions(where.grid, cells)
+        if not _varies(where.cells, axes):
             return
         node.kinds.add(LayerKind.POOLING)
         node.function = "average" if node.name in operators.SUMS else node.name.lstrip("a")
         if node.name not in operators.SUMS:
             node.kinds.add(LayerKind.NONLINEARITY)
-        spans = zip(_spans(place.cells, place.grid), _spans(cells, place.grid), strict=True)
-        if _has_gaps(cells, place.grid) or any(now == 1 < was for was, now in spans):
+        spans = zip(_spans(where.cells, where.grid), _spans(cells, where.grid), strict=True)
+        if _has_gaps(cells, where.grid) or any(now == 1 < was for was, now in spans):
             node.kinds.add(LayerKind.DOWNSAMPLING)
 
     def _visit_elementwise(self, node: Node) -> None:
         sources, shape = node.live_inputs, node.value.shape
         largest = max(sources, key=lambda source: source.value.numel())
-        places = [self.places[source] for source in sources if source in self.places]
-        if place := self.places.get(largest):
-            self.places[node] = replace(place, cells=place.cells.expand(shape))
-        if largest in self.parts:
-            self.parts.add(node)
+        tagged = [self.positions[source] for source in sources if source in self.positions]
+        if where := self.positions.get(largest):
+            self.positions[node] = replace(where, cells=where.cells.expand(shape))
+        if largest in self.slices:
+            self.slices.add(node)
 
         weight = next((source for source in node.inputs if source.weights), None)
         products = [self.products[source] for source in sources if source in self.products]
-        shifted = len(places) > 1 and _are_shifted(places)
+        shifted = len(tagged) > 1 and _are_shifted(tagged)
         if node.name in ("mul", "addcmul") and weight and len(sources) == 1:
             entries = torch.arange(weight.value.numel()).view(weight.value.shape).expand(shape)
-            self.products[node] = Product((node,), entries, largest in self.parts)
-        elif node.name == "add" and len(products) > 1 and all(p.of_part for p in products):
-            slides = shifted and _varies(places[0].cells, _axes(places[0]))
+            self.products[node] = Product((node,), entries, largest in self.slices)
+        elif node.name == "add" and len(products) > 1 and all(p.of_slice for p in products):
+            slides = shifted and _varies(tagged[0].cells, _axes(tagged[0]))
             for origin in (origin for product in products for origin in product.origins):
                 if not origin.is_map:
                     origin.kinds.add(LayerKind.CONVOLUTION if slides else LayerKind.AFFINE)
@@ -204,8 +212,8 @@ class Geometry:
                 node.kinds.add(LayerKind.NONLINEARITY)
 
 
-def _axes(place: Place) -> range:
-    return range(place.cells.dim())
+def _axes(positions: Positions) -> range:
+    return range(positions.cells.dim())
 
 
 def _line(cells: Tensor, axis: int) -> Tensor:
@@ -213,19 +221,21 @@ def _line(cells: Tensor, axis: int) -> Tensor:
 
 
 def _varies(tags: Tensor, axes: Sequence[int]) -> bool:
+    """Whether the tags differ along any of these axes."""
     return bool(tags.numel()) and any(
         not torch.equal(tags.amin(axis), tags.amax(axis)) for axis in axes
     )
 
 
-def _are_shifted(places: list[Place]) -> bool:
-    """Views of one grid, of one shape, that look at different positions."""
-    first = places[0]
-    alike = all(p.grid == first.grid and p.cells.shape == first.cells.shape for p in places)
-    return alike and any(not torch.equal(p.cells, first.cells) for p in places[1:])
+def _are_shifted(views: list[Positions]) -> bool:
+    """Whether these are views of one grid, of one shape, that look at different positions."""
+    first = views[0]
+    alike = all(p.grid == first.grid and p.cells.shape == first.cells.shape for p in views)
+    return alike and any(not torch.equal(p.cells, first.cells) for p in views[1:])
 
 
 def _coordinates(cells: Tensor, grid: tuple[int, ...]) -> list[Tensor]:
+    """For each axis of the grid, the coordinates that these cells have."""
     distinct = cells.unique()
     steps = [math.prod(grid[axis + 1 :]) for axis in range(len(grid))]
     return [(distinct // step % side).unique() for step, side in zip(steps, grid, strict=True)]
@@ -236,11 +246,11 @@ def _spans(cells: Tensor, grid: tuple[int, ...]) -> list[int]:
 
 
 def _has_gaps(cells: Tensor, grid: tuple[int, ...]) -> bool:
-    """Positions are skipped, as by a stride. A crop skips none."""
+    """Whether positions are skipped, as by a stride. A crop skips none."""
     return any(len(a) > 1 and int(a[-1] - a[0]) >= len(a) for a in _coordinates(cells, grid))
 
 
-def _unmark_features(path: list[Node]) -> None:
+def _unmark_after_affine(path: list[Node]) -> None:
     """After an affine map there is no space left to downsample, until a convolution makes some."""
     flat: set[Node] = set()
     for node in path:
@@ -253,10 +263,10 @@ def _unmark_features(path: list[Node]) -> None:
 
 
 def _unmark_statistics(path: list[Node]) -> None:
-    """A mean that is only spread back over the image normalises or gates it; it does not pool."""
+    """A mean that is only broadcast back over its input normalises or gates it. It is no pool."""
     stays_small = set(path[-1:])
     for node in reversed(path):
-        if any(user in stays_small and not _spreads(node, user) for user in node.users):
+        if any(user in stays_small and not _broadcasts(node, user) for user in node.users):
             stays_small.add(node)
         elif node not in stays_small and not node.is_map:
             node.kinds.discard(LayerKind.DOWNSAMPLING)
@@ -265,7 +275,7 @@ def _unmark_statistics(path: list[Node]) -> None:
                 node.function = None
 
 
-def _spreads(node: Node, user: Node) -> bool:
+def _broadcasts(node: Node, user: Node) -> bool:
     if user.value.numel() <= node.value.numel():
         return False
     if user.name in ("expand", "repeat"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -31,28 +31,29 @@ class Node:
     call: TorchCall | None = None
     operator: Callable[..., Any] | None = None
     arguments: dict[str, Any] = field(default_factory=dict)  # tensors are replaced by their nodes
-    output: int = 0  # which of the operator's tensors this is
-    inputs: list[Node] = field(default_factory=list)  # those whose values matter
-    leaf: Tensor | None = None
+    output: int = 0  # which of the operator's results this is
+    inputs: list[Node] = field(default_factory=list)  # the arguments whose values it depends on
+    leaf: Tensor | None = None  # the model's own tensor, for a parameter or a constant
     draws: bool = False  # the operator uses the random generator
     overwrites: bool = False  # the operator works in place
-    opaque: bool = False  # it came from the input by way of numpy or Python numbers
+    opaque: bool = False  # it came from the input by way of NumPy or Python numbers
 
     # Filled in by `Graph.connect`.
-    live: bool = False  # depends on the input
-    on_path: bool = False  # reaches the output
-    weights: frozenset[Node] = frozenset()  # the parameters that a value which is not live is from
-    random: bool = False
-    users: list[Node] = field(default_factory=list)
+    live: bool = False  # it depends on the input
+    on_path: bool = False  # the output depends on it
+    users: list[Node] = field(default_factory=list)  # the nodes that take it on to the output
+    # These two are set only for a value that is not live, such as a transposed weight or a mask.
+    weights: frozenset[Node] = frozenset()  # the parameters that it was computed from
+    random: bool = False  # it was computed from random numbers
 
     # Filled in by the analysis.
     kinds: set[LayerKind] = field(default_factory=set)
-    function: str | None = None
+    function: str | None = None  # which one of its kind, such as "relu" or "max"
     kernel: Shape | None = None
     stride: Shape | None = None
-    rate: float | None = None
-    depth: int = 1
-    beneath: Node | None = None  # the value before the activation or softmax that ends here
+    rate: float | None = None  # the probability of a dropout
+    depth: int = 1  # how many maps it stands for: `x @ (a @ b)` is two
+    beneath: Node | None = None  # the input of the activation or softmax that ends here
 
     @property
     def is_parameter(self) -> bool:
@@ -69,9 +70,18 @@ class Node:
         return [node for node in self.inputs if node.live]
 
     def argument(self, name: str) -> Any:
+        """The value that the operator was given under this name, or else its default."""
         if name in self.arguments or not isinstance(self.operator, Operator):
             return self.arguments.get(name)
         return argument_defaults(self.operator).get(name)
+
+
+class Escape(NamedTuple):
+    """A value that left torch, as a Python number or as an array."""
+
+    position: int  # how many nodes had been recorded by then
+    node: Node
+    as_array: bool
 
 
 @dataclass
@@ -79,9 +89,10 @@ class Graph:
     nodes: list[Node]  # in running order; the first is the input
     output: Node | None = None
     crash: Crash | None = None
-    escapes: list[tuple[int, Node, bool]] = field(default_factory=list)  # when, what, as an array
+    escapes: list[Escape] = field(default_factory=list)
 
     def connect(self) -> None:
+        """Work out what depends on what. Call it again after changing the output or any inputs."""
         for node in self.nodes:
             node.live = node is self.nodes[0] or node.opaque or bool(node.live_inputs)
             node.on_path, node.users = node is self.output, []
@@ -124,17 +135,19 @@ def replay(
 ) -> dict[Node, Tensor]:
     """Recompute the nodes that depend on `given`, in float64 if `precise`."""
     values = dict(given)
-    shared: tuple[object, list[Tensor]] = (None, [])
+    previous, results = None, []
     for node in nodes:
         if node in given or not node.operator or not any(n in values for n in node.inputs):
             continue
-        if shared[0] is not node.arguments:  # the outputs of one operator share their arguments
-            shared = (node.arguments, list(tensors_in(run(node, values, precise=precise))))
-        values[node] = shared[1][node.output]
+        if node.arguments is not previous:  # the results of one operator share their arguments
+            previous, results = node.arguments, run_operator(node, values, precise=precise)
+        values[node] = results[node.output]
     return values
 
 
-def run(node: Node, values: dict[Node, Tensor], *, precise: bool = True) -> Any:
+def run_operator(node: Node, values: dict[Node, Tensor], *, precise: bool = True) -> list[Tensor]:
+    """All the results of the node's operator, with `values` in place of the recorded ones."""
+
     def fill(item: Any) -> Any:
         if isinstance(item, Node):
             tensor = values.get(item, item.value)
@@ -149,11 +162,11 @@ def run(node: Node, values: dict[Node, Tensor], *, precise: bool = True) -> Any:
     assert operator is not None
     filled = {name: fill(item) for name, item in node.arguments.items()}
     if not isinstance(operator, Operator):
-        return operator(**filled)
+        return [operator(**filled)]
     if node.name in ("view", "unsafe_view") and "size" in filled:
-        return filled["self"].reshape(filled["size"])  # new values may have other strides
+        return [filled["self"].reshape(filled["size"])]  # new values may have other strides
     for name in written_arguments(operator):
         if isinstance(filled.get(name), Tensor):
             filled[name] = filled[name].clone()
     first = [filled.pop(name) for name in argument_names(operator)[:1] if name in filled]
-    return operator(*first, **filled)
+    return list(tensors_in(operator(*first, **filled)))

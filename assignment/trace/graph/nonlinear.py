@@ -1,40 +1,44 @@
-"""Decide what the arithmetic between the landmarks computes: the graph says where, numbers what."""
+"""Find the activations, softmaxes and normalisations in the arithmetic between known layers.
+
+The graph is cut into regions that lie between known layers, and a region into segments that follow
+one another. Each is then run on test inputs, so that it is known by what it computes.
+"""
 
 from __future__ import annotations
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Node, ancestors
-from assignment.trace.graph.probes import Probe
+from assignment.trace.graph.probes import Subgraph
 
-LANDMARKS = {
+KNOWN_LAYERS = {
     LayerKind.AFFINE,
     LayerKind.CONVOLUTION,
     LayerKind.POOLING,
     LayerKind.NORMALISATION,
     LayerKind.DROPOUT,
+    LayerKind.SOFTMAX,  # so far only that of a fused attention
 }
-LANDMARKS |= {LayerKind.SOFTMAX}  # of a fused attention; others are found below
-CHOOSING = operators.REDUCTIONS | {"maximum", "minimum", "topk", "kthvalue"}
+POOLING_OPERATORS = operators.REDUCTIONS | {"maximum", "minimum", "topk", "kthvalue"}
 STATISTICS = operators.REDUCTIONS | {"var_mean", "std_mean", "aminmax"}
 
 
 def mark_nonlinear(path: list[Node]) -> None:
-    for gap in _gaps(path):
-        suspects = [node for node in gap if is_suspect(node)]
-        if not suspects:
+    for region in _regions(path):
+        candidates = [node for node in region if _may_be_nonlinear(node)]
+        if not candidates:
             continue
-        computing = [n for n in gap if n.name not in operators.LAYOUT or len(n.live_inputs) > 1]
+        computing = [n for n in region if n.name not in operators.LAYOUT or len(n.live_inputs) > 1]
         if len(computing) == 1 and mark_by_name(computing[0]):
             continue
-        probe = Probe(gap)
-        if not probe.is_affine():
-            settled = _mark_softmaxes(gap, probe)
-            _mark_segments(gap, probe, settled)
+        subgraph = Subgraph(region)
+        if not subgraph.is_affine():
+            in_softmax = _mark_softmaxes(region, subgraph)
+            _mark_segments(region, subgraph, in_softmax)
 
 
-def is_suspect(node: Node) -> bool:
-    """Anything that is not known to be linear in the values that come from the input."""
+def _may_be_nonlinear(node: Node) -> bool:
+    """False only for an operator that is known to be linear in its live arguments."""
     live = [value for value in node.arguments.values() if isinstance(value, Node) and value.live]
     if node.name in operators.LAYOUT | operators.LINEAR or node.name.startswith("upsample"):
         return node.name == "copy" and not node.value.is_floating_point()
@@ -67,11 +71,11 @@ def _mark(
         node.beneath = before
 
 
-def _gaps(path: list[Node]) -> list[list[Node]]:
-    """The connected groups of nodes that lie between landmarks, each in running order."""
-    free = {n for n in path if n.live_inputs and not n.opaque and not n.kinds & LANDMARKS}
+def _regions(path: list[Node]) -> list[list[Node]]:
+    """The connected groups of nodes that lie between known layers, each in running order."""
+    free = {n for n in path if n.live_inputs and not n.opaque and not n.kinds & KNOWN_LAYERS}
     group: dict[Node, Node] = {}
-    gaps: dict[Node, list[Node]] = {}
+    regions: dict[Node, list[Node]] = {}
     for node in path:
         if node in free and node not in group:
             group[node], waiting = node, [node]
@@ -82,53 +86,54 @@ def _gaps(path: list[Node]) -> list[list[Node]]:
                         group[other] = node
                         waiting.append(other)
         if node in free:
-            gaps.setdefault(group[node], []).append(node)
-    return list(gaps.values())
+            regions.setdefault(group[node], []).append(node)
+    return list(regions.values())
 
 
-def _segments(gap: list[Node]) -> list[list[Node]]:
-    """Cut a gap at each node through which all of its data flows."""
-    position = {node: index for index, node in enumerate(gap)}
-    # Entries lie before the first node, and users outside the gap after the last.
+def _segments(region: list[Node]) -> list[list[Node]]:
+    """Cut a region at each node through which all of its data flows."""
+    position = {node: index for index, node in enumerate(region)}
+    # `reach` is the furthest node that a value from before the current node goes to.
     reach = max(
-        (position[n] for n in gap if any(s not in position for s in n.live_inputs)), default=0
+        (position[n] for n in region if any(s not in position for s in n.live_inputs)), default=0
     )
     segments: list[list[Node]] = [[]]
-    for index, node in enumerate(gap):
+    for index, node in enumerate(region):
         segments[-1].append(node)
         if reach <= index:
             segments.append([])
-        reach = max([reach, *(position.get(user, len(gap)) for user in node.users)])
+        reach = max([reach, *(position.get(user, len(region)) for user in node.users)])
     return [segment for segment in segments if segment]
 
 
-def _mark_softmaxes(gap: list[Node], probe: Probe) -> set[Node]:
+def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
     """Find softmaxes by their totals, and return the nodes that are part of one."""
-    inside = set(gap)
-    settled: set[Node] = set()
+    inside = set(region)
+    in_softmax: set[Node] = set()
     after_exponential: set[Node] = set()
-    for node in gap:
+    for node in region:
         if node.name in operators.EXPONENTIALS or after_exponential.intersection(node.inputs):
             after_exponential.add(node)
         if node.name in operators.SOFTMAXES:
             mark_by_name(node)
-            settled.add(node)
-        elif node in after_exponential and (is_suspect(node) or len(node.live_inputs) > 1):
-            settled |= _mark_softmax(node, probe, inside)
-    return settled
+            in_softmax.add(node)
+        elif node in after_exponential and (_may_be_nonlinear(node) or len(node.live_inputs) > 1):
+            in_softmax |= _mark_softmax(node, subgraph, inside)
+    return in_softmax
 
 
-def _mark_softmax(node: Node, probe: Probe, inside: set[Node]) -> set[Node]:
-    function = probe.softmax_at(node)
+def _mark_softmax(node: Node, subgraph: Subgraph, inside: set[Node]) -> set[Node]:
+    """If a softmax ends at this node, mark it and return the nodes that compute it."""
+    function = subgraph.softmax_at(node)
     if function is None:
         return set()
     parts = ancestors(node, lambda n: n in inside and n.name not in operators.ACTIVATIONS)
     earlier = [part for part in parts if LayerKind.SOFTMAX in part.kinds]
     for softmax in earlier:  # the logarithm of a softmax is one log-softmax
         softmax.function = function
-    suspects = [n for n in probe.nodes if n in parts and is_suspect(n)]
-    entries = Probe([n for n in probe.nodes if n in parts]).entries
-    before = entries[0] if len(entries) == 1 else suspects[0].live_inputs[0]
+    candidates = [n for n in subgraph.nodes if n in parts and _may_be_nonlinear(n)]
+    entries = Subgraph([n for n in subgraph.nodes if n in parts]).entries
+    before = entries[0] if len(entries) == 1 else candidates[0].live_inputs[0]
     if not earlier:
         _mark(node, LayerKind.SOFTMAX, function, before)
     elif before.value.numel() == node.value.numel():
@@ -136,52 +141,55 @@ def _mark_softmax(node: Node, probe: Probe, inside: set[Node]) -> set[Node]:
     return parts
 
 
-def _mark_segments(gap: list[Node], whole: Probe, settled: set[Node]) -> None:
-    stretch: list[tuple[Probe, bool]] = []  # segments that may spell one activation together
-    for segment in _segments(gap):
-        suspects = [node for node in segment if is_suspect(node) and node not in settled]
-        probe = whole if len(segment) == len(gap) else Probe(segment)
-        bends = bool(suspects) and (probe is whole or not probe.is_affine())
-        if settled.intersection(segment) or (bends and len(probe.exits) > 1):
-            _mark_each(suspects)
-        elif bends and _is_pooling(probe, suspects):
-            _mark(suspects[-1], LayerKind.POOLING, "max")
-        elif bends and any(n.name in STATISTICS for n in segment) and probe.ignores_scale():
-            _mark(suspects[-1], LayerKind.NORMALISATION)
-        elif bends and len(probe.entries) > 1:
-            _mark_each(suspects)
+def _mark_segments(region: list[Node], whole: Subgraph, in_softmax: set[Node]) -> None:
+    """Mark each nonlinear segment as pooling, as normalisation, or as part of an activation."""
+    chain: list[tuple[Subgraph, bool]] = []  # segments that may be one activation together
+    for segment in _segments(region):
+        candidates = [n for n in segment if _may_be_nonlinear(n) and n not in in_softmax]
+        subgraph = whole if len(segment) == len(region) else Subgraph(segment)
+        nonlinear = bool(candidates) and (subgraph is whole or not subgraph.is_affine())
+        if in_softmax.intersection(segment) or (nonlinear and len(subgraph.exits) > 1):
+            _mark_each(candidates)
+        elif nonlinear and _is_pooling(subgraph, candidates):
+            _mark(candidates[-1], LayerKind.POOLING, "max")
+        elif nonlinear and any(n.name in STATISTICS for n in segment) and subgraph.ignores_scale():
+            _mark(candidates[-1], LayerKind.NORMALISATION)
+        elif nonlinear and len(subgraph.entries) > 1:
+            _mark_each(candidates)
         else:
-            stretch.append((probe, bends))
+            chain.append((subgraph, nonlinear))
             continue
-        _mark_activation(stretch)
-        stretch = []
-    _mark_activation(stretch)
+        _mark_activation(chain)
+        chain = []
+    _mark_activation(chain)
 
 
-def _is_pooling(probe: Probe, suspects: list[Node]) -> bool:
-    entering = sum(entry.value.numel() for entry in probe.entries)
-    shrinks = probe.exits[0].value.numel() < entering
-    return shrinks and all(node.name in CHOOSING for node in suspects)
+def _is_pooling(subgraph: Subgraph, candidates: list[Node]) -> bool:
+    entering = sum(entry.value.numel() for entry in subgraph.entries)
+    shrinks = subgraph.exits[0].value.numel() < entering
+    return shrinks and all(node.name in POOLING_OPERATORS for node in candidates)
 
 
-def _mark_each(suspects: list[Node]) -> None:
-    """In tangled code, each operator that bends on its own is an activation."""
-    for node in suspects:
-        if not mark_by_name(node) and not Probe([node]).is_affine():
+def _mark_each(candidates: list[Node]) -> None:
+    """In tangled code, each operator that is nonlinear on its own is an activation."""
+    for node in candidates:
+        if not mark_by_name(node) and not Subgraph([node]).is_affine():
             _mark(node, LayerKind.ACTIVATION, before=node.live_inputs[0])
 
 
-def _mark_activation(stretch: list[tuple[Probe, bool]]) -> None:
-    bending = [index for index, (_, bends) in enumerate(stretch) if bends]
-    if not bending:
+def _mark_activation(chain: list[tuple[Subgraph, bool]]) -> None:
+    """Mark consecutive segments, each given with whether it is nonlinear, as one activation."""
+    nonlinear_at = [index for index, (_, nonlinear) in enumerate(chain) if nonlinear]
+    if not nonlinear_at:
         return
-    first, last = stretch[bending[0]][0], stretch[bending[-1]][0]
-    core = Probe([n for probe, _ in stretch[bending[0] : bending[-1] + 1] for n in probe.nodes])
-    if len(bending) > 1 and core.is_affine():
+    parts, first, last = [part for part, _ in chain], nonlinear_at[0], nonlinear_at[-1]
+    core = Subgraph([node for part in parts[first : last + 1] for node in part.nodes])
+    if first != last and core.is_affine():
         return
-    # Linear steps on either side may belong to it, as in 1 / (1 + exp(-x)).
-    whole = Probe([node for probe, _ in stretch for node in probe.nodes])
-    starts = [p.entries[0] for p, _ in stretch[: bending[0] + 1][-3:] if len(p.entries) == 1]
-    ends = [probe.exits[0] for probe, _ in stretch[bending[-1] :][:3]]
+    # Up to two linear steps on either side may belong to it, as in 1 / (1 + exp(-x)).
+    whole = Subgraph([node for part in parts for node in part.nodes])
+    starts = [part.entries[0] for part in parts[: first + 1][-3:] if len(part.entries) == 1]
+    ends = [part.exits[0] for part in parts[last:][:3]]
     names = (whole.function_between(start, end) for start in starts for end in ends[::-1])
-    _mark(last.exits[0], LayerKind.ACTIVATION, next(filter(None, names), None), first.entries[0])
+    function = next(filter(None, names), None)
+    _mark(parts[last].exits[0], LayerKind.ACTIVATION, function, parts[first].entries[0])

@@ -1,4 +1,4 @@
-"""What is known about ATen operators by name. Any other operator is decided by a numeric probe."""
+"""What is known about ATen operators by name. Any other is run to see what it does."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ LAYOUT = _names("""
     replication_pad3d reshape_alias roll rot90 select slice split split_with_sizes squeeze stack t
     transpose unbind unfold unsafe_split unsafe_view unsqueeze view
 """)
-# Layout too, as long as the index does not come from the input.
+# These also only move elements, as long as the index does not come from the input.
 INDEXING = _names("gather index index_select take unsafe_index")
 SELECTING = INDEXING | _names("as_strided select slice split split_with_sizes unbind")
 WINDOWING = _names("as_strided im2col unfold")
 SUMS = _names("mean sum")
 LINEAR = SUMS | _names("add cumsum neg rsub sub")
 REDUCTIONS = SUMS | _names("amax amin linalg_vector_norm logsumexp max median min prod std var")
-# Of their first argument these read only the shape, dtype and device.
+# These read only the shape, dtype and device of their first argument.
 SHAPE_ONLY = _names("""
     cauchy copy empty_like exponential fill full_like geometric log_normal new_empty
     new_empty_strided new_full new_ones new_zeros ones_like rand_like randint_like randn_like
@@ -46,6 +46,6 @@ ACTIVATIONS = _names("elu gelu hardsigmoid hardswish mish relu sigmoid silu soft
 SOFTMAXES = _names("log_softmax safe_softmax softmax")
 EXPONENTIALS = SOFTMAXES | _names("exp exp2 expm1 logaddexp logcumsumexp logsumexp pow")
 
-# Library functions that stand for one stage although they run as several operators.
+# Library functions that count as one layer although they run as several operators.
 NORMALISING_CALLS = _names("local_response_norm normalize rms_norm")
 POOLING_CALLS = _names("lp_pool1d lp_pool2d lp_pool3d")

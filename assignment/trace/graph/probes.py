@@ -1,4 +1,4 @@
-"""Numeric questions about a part of the graph, asked in float64 on inputs of our choosing."""
+"""Find out what a part of the graph computes, by running it in float64 on test inputs."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from torch.nn.functional import elu, gelu, leaky_relu, silu, softplus
 from assignment.trace.graph.nodes import Node, replay
 from assignment.trace.tensors import agree
 
-# Each scale with its tolerance. Unit inputs show the slightest bend, and the others any clip.
+# Each scale with its tolerance. Inputs near 1 show a slight curve, and the others any clipping.
 SCALES = ((1.0, 1e-9), (1e3, 1e-2), (1e30, 1e-2), (1e-3, 1e-2), (1e-6, 1e-2))
-CATALOGUE: dict[str, Callable[[Tensor], Tensor]] = {
+NAMED_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": torch.relu,
     "tanh": torch.tanh,
     "sigmoid": torch.sigmoid,
@@ -27,8 +27,8 @@ CATALOGUE: dict[str, Callable[[Tensor], Tensor]] = {
 Values = dict[Node, Tensor]
 
 
-class Probe:
-    """Some nodes, as a function of the live values that enter them."""
+class Subgraph:
+    """Some nodes, as a function from the live values that enter them to the values that leave."""
 
     def __init__(self, nodes: list[Node]) -> None:
         self.nodes, inside = nodes, set(nodes)
@@ -61,7 +61,7 @@ class Probe:
             return []
 
     def _exits_for(self, given: Values) -> list[Tensor] | None:
-        """None if an operator refuses our values."""
+        """The values that leave for these entries, or None if an operator refuses them."""
         try:
             values = self._run(given)
         except (RuntimeError, IndexError):
@@ -93,7 +93,7 @@ class Probe:
         return bool(large and larger and agree(large[0], larger[0], 1e-2))
 
     def softmax_at(self, node: Node) -> str | None:
-        """Whether the node's values, or their exponentials, always add up to the same total."""
+        """Which softmax the node is: its values, or their exponentials, have a constant sum."""
         if not self._samples or not node.value.is_floating_point():
             return None
         values = torch.stack([sample[node] for sample in self._samples])
@@ -110,7 +110,7 @@ class Probe:
         return None
 
     def function_between(self, start: Node, end: Node) -> str | None:
-        """The name of the activation that takes `start` to `end`, in whatever arrangement."""
+        """The name of the activation that takes `start` to `end`, even if elements moved."""
         if start.value.numel() != end.value.numel():
             return None
         ramp = torch.linspace(-9, 9, start.value.numel(), dtype=torch.float64)
@@ -118,7 +118,9 @@ class Probe:
             found = self._run({start: ramp.view(start.value.shape)})[end].flatten().sort()[0]
         except (RuntimeError, IndexError):
             return None
-        matches = (name for name, f in CATALOGUE.items() if agree(f(ramp).sort()[0], found, 1e-4))
+        matches = (
+            name for name, f in NAMED_ACTIVATIONS.items() if agree(f(ramp).sort()[0], found, 1e-4)
+        )
         return next(matches, None)
 
 

@@ -1,4 +1,7 @@
-"""Record a forward pass. Memory is followed as well as tensors, for in-place work on views."""
+"""Record a forward pass as a graph.
+
+A write through one view changes every other view of the same memory, so each storage has a log.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 
 from assignment.trace.call_tracker import CallTracker, TorchCall
-from assignment.trace.graph.nodes import Graph, Node, nodes_in
+from assignment.trace.graph.nodes import Escape, Graph, Node, nodes_in
 from assignment.trace.graph.operators import SHAPE_ONLY
 from assignment.trace.tensors import storage_of, tensors_in
 from assignment.trace.torch_private import (
@@ -22,17 +25,17 @@ from assignment.trace.torch_private import (
     written_arguments,
 )
 
-ARRAY_EXITS = ("numpy", "array", "tolist")
+ARRAY_ESCAPES = ("numpy", "array", "tolist")
 Window = tuple[tuple[int, ...], tuple[int, ...], int]  # size, stride and offset in the memory
 
 
 @dataclass
-class Memory:
-    """One storage: who looks at it, and what was written into it."""
+class StorageLog:
+    """The nodes whose values lie in one storage, and the in-place writes to it."""
 
     viewers: list[Node] = field(default_factory=list)
     writes: list[tuple[Node, Window]] = field(default_factory=list)
-    by_window: dict[Window, tuple[Node, int]] = field(default_factory=dict)
+    by_window: dict[Window, tuple[Node, int]] = field(default_factory=dict)  # as in `_known`
 
 
 class Recorder(DispatchMode):
@@ -40,14 +43,15 @@ class Recorder(DispatchMode):
         super().__init__()
         self.watcher = watcher
         self.graph = Graph([])
-        self._known: dict[int, tuple[Tensor, Node, int]] = {}  # with the writes it has seen
-        self._memory: defaultdict[object, Memory] = defaultdict(Memory)
+        # By a tensor's id: the tensor, its node, and how many writes its storage had by then.
+        self._known: dict[int, tuple[Tensor, Node, int]] = {}
+        self._memory: defaultdict[object, StorageLog] = defaultdict(StorageLog)
         self._add(Node("input", batch.detach()), batch)
 
     def notice(self, call: TorchCall) -> None:
-        """Hear of calls that take values out of torch with no ATen operation."""
-        if call.name in ARRAY_EXITS and call.args and isinstance(call.args[0], Tensor):
-            self.graph.escapes.append((len(self.graph.nodes), self.read(call.args[0]), True))
+        """Note a call such as `.numpy()`, which takes values out of torch with no ATen operator."""
+        if call.name in ARRAY_ESCAPES and call.args and isinstance(call.args[0], Tensor):
+            self.graph.escapes.append(Escape(len(self.graph.nodes), self.read(call.args[0]), True))
 
     def __torch_dispatch__(
         self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
@@ -68,7 +72,7 @@ class Recorder(DispatchMode):
 
         inputs = _value_inputs(name, func, arguments)
         if name == "local_scalar_dense":
-            self.graph.escapes.append((len(self.graph.nodes), inputs[0], False))
+            self.graph.escapes.append(Escape(len(self.graph.nodes), inputs[0], False))
         draws = torch.Tag.nondeterministic_seeded in func.tags
         call = self.watcher.call or TorchCall(name, self.watcher.site())
         for index, tensor in enumerate(tensors_in(result)):
@@ -147,6 +151,7 @@ def _window(tensor: Tensor) -> Window:
 
 
 def _value_inputs(name: str, operator: Operator, arguments: dict[str, Any]) -> list[Node]:
+    """The arguments whose values the result depends on. For `zeros_like(x)` there are none."""
     ignored = {"out"}
     refills = name in ("bernoulli", "normal") and (written_arguments(operator) or "p" in arguments)
     times_zero = name == "mul" and arguments["other"] == 0

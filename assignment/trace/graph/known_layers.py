@@ -1,4 +1,4 @@
-"""Name the operators that say by themselves what they are: maps, pooling, norms and dropout."""
+"""Mark the layers that an operator's name gives away: maps, pooling, normalisation and dropout."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Node, ancestors
 
 
-def mark_landmark(node: Node) -> None:
+def mark_known_layer(node: Node) -> None:
     name, called = node.name, node.call.name if node.call else ""
     if called in operators.NORMALISING_CALLS:
         node.kinds |= {LayerKind.NORMALISATION, LayerKind.NONLINEARITY}
@@ -39,6 +39,7 @@ def mark_landmark(node: Node) -> None:
 
 
 def _mark_product(node: Node) -> None:
+    """A matrix product is an affine map when just one of its factors depends on the input."""
     left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
     if left.live == right.live:
         return
@@ -102,14 +103,18 @@ def _mark_dropout(node: Node) -> None:
         return
     history = ancestors(mask)
     values = mask.value.unique()
-    binary = any(n.name == "bernoulli" or not n.value.is_floating_point() for n in history)
-    if len(values) > 2 or not binary:
+    is_binary = any(n.name == "bernoulli" or not n.value.is_floating_point() for n in history)
+    if len(values) > 2 or not is_binary:
         return
     node.kinds.add(LayerKind.DROPOUT)
     node.function = "elements" if mask.value.numel() == node.value.numel() else "channels"
+    node.rate = _dropout_rate(node, history)
+
+
+def _dropout_rate(node: Node, history: set[Node]) -> float:
+    """Of the probabilities in the code that made the mask, the nearest to the share of zeros."""
     arriving = node.live_inputs[0].value.expand_as(node.value) != 0
     seen = float((node.value[arriving] == 0).double().mean().nan_to_num(0.5))
-    # A count of zeros is noisy, so it only chooses among the probabilities that the code used.
     stated = [
         float(value)
         for source in history
@@ -119,4 +124,4 @@ def _mark_dropout(node: Node) -> None:
     drawn = [1 - n.arguments["p"] for n in history if isinstance(n.arguments.get("p"), float)]
     direct = drawn if node.call and "dropout" in node.call.name else []
     candidates = direct or stated + [1 - value for value in stated] or [seen]
-    node.rate = round(min(candidates, key=lambda rate: abs(rate - seen)), 4)
+    return round(min(candidates, key=lambda rate: abs(rate - seen)), 4)
