@@ -65,5 +65,5 @@ class TrainingRun(Record):
 
     @property
     def curve(self) -> tuple[Point, ...]:
-        """The finest record that there is."""
+        """The steps or the epochs, whichever has more points."""
         return self.steps if len(self.steps) > len(self.epochs) else self.epochs

@@ -1,4 +1,8 @@
-"""Turn a failed validation of a YAML file into lines that its author can act on."""
+"""Turn a failed validation of a YAML file into lines that its author can act on.
+
+Pydantic gives only the path of a mistake. The path is followed through the YAML nodes to find its
+line, and through the JSON Schema to find what is allowed there.
+"""
 
 from __future__ import annotations
 
@@ -155,6 +159,7 @@ def _branches(rules: Iterable[Rules], schema: Rules) -> Iterator[Rules]:
 
 
 def _under(rules: Iterable[Rules], step: int | str) -> list[Rules]:
+    """The rules for the value at this key or index."""
     found = (
         rule.get("properties", {}).get(step)
         or rule.get("items")
@@ -171,4 +176,5 @@ def _constants(rules: Iterable[Rules]) -> list[str]:
 
 
 def _is_tagged(rule: Rules, step: int | str) -> bool:
+    """In a tagged union, pydantic puts the tag, such as a task's kind, into the path."""
     return step in _constants(rule["properties"][key] for key in rule.get("required", ()))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,26 +18,27 @@ Schema = TypeVar("Schema", bound=BaseModel)
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 30
 MAX_VALUES = 200_000
+TOO_DEEP = f"values may be nested at most {MAX_DEPTH} deep"
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 TAG = "tag:yaml.org,2002:"
 
 
-class Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+class YamlLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
     """Reads scalars as people mean them: `1e-3` is a number, and a date or `1:30` is text."""
 
 
-Loader.yaml_implicit_resolvers = {
+YamlLoader.yaml_implicit_resolvers = {
     first: [entry for entry in entries if entry[0].removeprefix(TAG) in ("bool", "null", "merge")]
     for first, entries in yaml.SafeLoader.yaml_implicit_resolvers.items()
 }
-Loader.add_implicit_resolver(TAG + "int", re.compile(r"[-+]?\d+(_\d+)*$"), "-+0123456789")
-Loader.add_implicit_resolver(
+YamlLoader.add_implicit_resolver(TAG + "int", re.compile(r"[-+]?\d+(_\d+)*$"), "-+0123456789")
+YamlLoader.add_implicit_resolver(
     TAG + "float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"), "-+.0123456789"
 )
-Loader.add_constructor(TAG + "int", lambda _, node: int(node.value))  # 010 is ten, not octal
+YamlLoader.add_constructor(TAG + "int", lambda _, node: int(node.value))  # 010 is ten, not octal
 
 
-class Refusal(Exception):
+class RefusedYaml(Exception):
     """Well-formed YAML that the kit will not read."""
 
     def __init__(self, message: str, mark: Any) -> None:
@@ -62,13 +65,13 @@ def read_yaml(path: Path, schema: type[Schema]) -> Schema:
 
 def _parse(path: Path, content: bytes, schema: type[Schema]) -> Schema:
     try:
-        _refuse_excess(content)
-        root = yaml.compose(content, Loader)
+        _refuse_deep_nesting(content)
+        root = yaml.compose(content, YamlLoader)
         if root is None:
             raise UserError(f"{path} is empty; its keys are {', '.join(schema.model_fields)}")
-        _refuse_repeated_keys(root)
-        document = Loader("").construct_document(root)
-    except Refusal as error:
+        _check_node(root, (), itertools.count(1))
+        document = YamlLoader("").construct_document(root)
+    except RefusedYaml as error:
         raise UserError(f"{path}, {error}") from error
     except yaml.MarkedYAMLError as error:
         raise UserError(f"{path}, {_syntax_problem(error, content)}") from error
@@ -86,49 +89,44 @@ def _parse(path: Path, content: bytes, schema: type[Schema]) -> Schema:
         raise UserError("\n".join(lines)) from error
 
 
-def _refuse_excess(content: bytes) -> None:
-    """Measure the document with its aliases written out, before anything recurses into it."""
-    anchors: dict[str, tuple[int, int]] = {}  # the values and the depth that each stands for
-    open_nodes: list[tuple[str | None, int]] = []
-    deepest = [0]  # below each open node
-    count = 0
-    for event in yaml.parse(content, Loader):
-        values, depth = 1, 0
-        if isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, count))
-            deepest.append(0)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, count_before = open_nodes.pop()
-            values, depth = 0, deepest.pop() + 1
-            if anchor:
-                anchors[anchor] = (count - count_before, depth)
-        elif isinstance(event, yaml.AliasEvent):
-            if any(anchor == event.anchor for anchor, _ in open_nodes):
-                raise Refusal(f"*{event.anchor} is used inside itself", event.start_mark)
-            values, depth = anchors.get(event.anchor or "", (1, 0))
-        count += values
-        deepest[-1] = max(deepest[-1], depth)
-        if len(open_nodes) + depth > MAX_DEPTH:
-            raise Refusal(f"values may be nested at most {MAX_DEPTH} deep", event.start_mark)
-        if count > MAX_VALUES:
-            message = f"the file may hold at most {MAX_VALUES:,} values, aliases included"
-            raise Refusal(message, event.start_mark)
+def _refuse_deep_nesting(content: bytes) -> None:
+    """This reads the parser's events, because building very deep nodes would crash PyYAML."""
+    depth = 0
+    for event in yaml.parse(content, YamlLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise RefusedYaml(TOO_DEEP, event.start_mark)
 
 
-def _refuse_repeated_keys(node: yaml.Node) -> None:
-    if isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _refuse_repeated_keys(item)
-    elif isinstance(node, yaml.MappingNode):
-        lines: dict[str, int] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise Refusal("a key must be a plain name", key.start_mark)
-            if key.value in lines:
-                message = f"`{key.value}` is given twice; it is also on line {lines[key.value]}"
-                raise Refusal(message, key.start_mark)
-            lines[key.value] = key.start_mark.line + 1
-            _refuse_repeated_keys(value)
+def _check_node(node: yaml.Node, parents: tuple[yaml.Node, ...], count: Iterator[int]) -> None:
+    """Walk the document as if its aliases were written out, and stop at the first limit."""
+    if next(count) > MAX_VALUES:
+        message = f"the file may hold at most {MAX_VALUES:,} values, aliases included"
+        raise RefusedYaml(message, node.start_mark)
+    if isinstance(node, yaml.ScalarNode):
+        return
+    if node in parents:
+        raise RefusedYaml("this value is used inside itself", node.start_mark)
+    if len(parents) >= MAX_DEPTH:
+        raise RefusedYaml(TOO_DEEP, node.start_mark)
+    children = node.value
+    if isinstance(node, yaml.MappingNode):
+        _refuse_repeated_keys(node)
+        children = itertools.chain.from_iterable(node.value)
+    for child in children:
+        _check_node(child, (*parents, node), count)
+
+
+def _refuse_repeated_keys(mapping: yaml.MappingNode) -> None:
+    lines: dict[str, int] = {}
+    for key, _ in mapping.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise RefusedYaml("a key must be a plain name", key.start_mark)
+        if key.value in lines:
+            message = f"`{key.value}` is given twice; it is also on line {lines[key.value]}"
+            raise RefusedYaml(message, key.start_mark)
+        lines[key.value] = key.start_mark.line + 1
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, content: bytes) -> str:
