@@ -1,4 +1,4 @@
-"""All that a student receives: stubs, local checks and the workbench.
+"""All that a student receives: stubs, local checks and the tools for training.
 
 `check`, `summary`, `train` and `compare` are the Python API, and each built-in lab's stubs can be
 imported from here by name. All of them load on first use, because most need torch.

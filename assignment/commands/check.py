@@ -1,15 +1,17 @@
 from __future__ import annotations
 
+import json
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from assignment.commands._options import LabName, WorkPath
+from assignment.errors import UserError
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from assignment.spec.result import Result
 
 
@@ -45,10 +47,7 @@ def command(
 def _watch(
     path: Path, run: Callable[[], Result], as_json: bool, wait_for_torch: Callable[[], None]
 ) -> None:
-    """Ends on Ctrl-C, with the exit code of the last check."""
-    import time
-
-    from assignment.errors import UserError
+    """Check after every save. Ctrl-C ends it, with the exit code of the last check."""
     from assignment.report.terminal.console import make_console
     from assignment.report.terminal.lines import labelled, plain
     from assignment.report.terminal.report import Report
@@ -80,6 +79,4 @@ def _watch(
 
 def _ascii_json(result: Result, indent: int | None) -> str:
     """ASCII reads the same in whatever encoding the console or the pipe has."""
-    import json
-
     return json.dumps(json.loads(result.to_json()), indent=indent)

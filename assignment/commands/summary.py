@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from assignment.commands._options import LabName, WorkPath
+from assignment.commands._options import LabName, WorkPath, parse_arguments
 
 
 def command(
@@ -23,7 +23,6 @@ def command(
 
     with Runner(processes=2) as runner:
         from assignment.workspace.answer import find_saved
-        from assignment.workspace.arguments import parse_arguments
         from assignment.workspace.summarising import summarise_saved
 
         arguments = parse_arguments(arg or (), hidden_dim)

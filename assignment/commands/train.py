@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from assignment.commands._options import LabName, WorkPath
+from assignment.commands._options import LabName, WorkPath, parse_arguments
+from assignment.text import printable
 
 INTERRUPTED = 130
 
@@ -43,8 +44,6 @@ def command(
     A list in an option, such as --seed 1,2,3, runs a sweep. The lab supplies the defaults.
     """
     from assignment.report.runs.run import Run
-    from assignment.text import printable
-    from assignment.workspace.arguments import parse_arguments
     from assignment.workspace.training.api import train
     from assignment.workspace.training.student_model import ModelFailed
 

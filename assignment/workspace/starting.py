@@ -40,8 +40,10 @@ def start(name_or_path: str | Path, folder: Path) -> dict[str, bool]:
             f"{folder.resolve()} already holds the {earlier.name} lab; give {lab.name} a folder "
             f"of its own: lab start {name_or_path} FOLDER"
         )
-    handout = _public(source, "handout.md")
-    files: dict[str, str | bytes] = dict(starter_files(lab, handout, _public(source, "models.py")))
+    handout = _read_for_students(source, "handout.md")
+    files: dict[str, str | bytes] = dict(
+        starter_files(lab, handout, _read_for_students(source, "models.py"))
+    )
     files |= {name: each for name, each in handout_pictures(handout, source).items() if each}
     if source.parent == BUILT_IN:
         write_atomically(folder / MARKER / NAME_FILE, f"{lab.name}\n")
@@ -70,7 +72,7 @@ def handout_pictures(handout: str, folder: Path) -> dict[str, bytes | None]:
     return pictures
 
 
-def _public(source: Path, name: str) -> str:
+def _read_for_students(source: Path, name: str) -> str:
     try:
         text = (source / name).read_text("utf-8-sig")
     except FileNotFoundError as error:

@@ -38,7 +38,7 @@ def pack(path: Path, lab: Lab, out: Path, extras: Sequence[Path] = ()) -> list[s
             for name, file in entries.items():
                 archive.write(file, name)
         for name, packed in find_answers(draft, list(lab.tasks)).programs.items():
-            if _substance(packed) != _substance(answers.programs[name]):
+            if _code_and_data(packed) != _code_and_data(answers.programs[name]):
                 place = packed.definition or (packed.problem and packed.problem.message)
                 raise UserError(
                     f"nothing was packed, because the zip would give the grader another {name} "
@@ -83,5 +83,5 @@ def _code_files(folder: Path) -> list[Path]:
     ]
 
 
-def _substance(program: Program) -> object:
+def _code_and_data(program: Program) -> object:
     return [block.source for block in program.code()], program.data

@@ -1,4 +1,9 @@
-"""A loss curve, as the points of an SVG line."""
+"""The small loss curve of a feedback page, as the points of an SVG line.
+
+The charts of a run are drawn by matplotlib, in `plots/curves.py`, but this line is not. For 100
+students' pages matplotlib takes 2.5 s of CPU time, or 5.9 s with axes, where all of
+`autograder grade` takes 25 s.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A model as it ran: a row for each operation, beside a rail that shows what feeds what."""
+"""A model as it ran: a row for each operation, beside lines that join it to its inputs."""
 
 from __future__ import annotations
 
@@ -39,12 +39,12 @@ class DiagramRow(NamedTuple):
 class Diagram(NamedTuple):
     rows: list[DiagramRow]
     parameters: int
-    rail: str  # an SVG path
+    rail: str  # the joining lines, as an SVG path
     height: int
 
 
 def diagram(stages: Sequence[Stage], blamed: Collection[Location | None]) -> Diagram:
-    """Of a long model, the two ends are drawn and the middle is summed in one row."""
+    """A long model shows only its two ends, and one row that stands for all of its middle."""
     shown = list(range(len(stages)))
     hidden = shown[FIRST_ROWS:-LAST_ROWS] if len(shown) > FIRST_ROWS + LAST_ROWS + 1 else []
     if hidden:

@@ -1,4 +1,4 @@
-"""Templates in which users' text stays text."""
+"""Fill Jinja templates. Every value is escaped, so that users' text stays text."""
 
 from __future__ import annotations
 

@@ -23,13 +23,13 @@ LONGEST_LINE = 240
 DEFINITION = re.compile(r"\s*(def|class) ")
 
 
-class Line(NamedTuple):
+class ExcerptLine(NamedTuple):
     number: int
     html: Markup
 
 
-def excerpt(code: Sequence[Block], at: Location | None) -> list[Line]:
-    """Empty if the place is not in this code."""
+def excerpt(code: Sequence[Block], at: Location | None) -> list[ExcerptLine]:
+    """The lines around `at`, or none if that place is not in this code."""
     for block in code:
         if at is not None and (block.at.file, block.at.cell) == (at.file, at.cell):
             lines = block.source.split("\n")
@@ -38,7 +38,7 @@ def excerpt(code: Sequence[Block], at: Location | None) -> list[Line]:
     return []
 
 
-def _around(lines: list[str], marked: int, first_number: int) -> list[Line]:
+def _around(lines: list[str], marked: int, first_number: int) -> list[ExcerptLine]:
     # Highlighting starts at the enclosing definition, so that it never starts inside a docstring.
     earliest = max(0, marked - LINES_TO_LOOK_BACK)
     above = range(marked, earliest - 1, -1)
@@ -51,7 +51,7 @@ def _around(lines: list[str], marked: int, first_number: int) -> list[Line]:
     source = "\n".join(shortened(line.rstrip(), LONGEST_LINE) for line in lines[start:end])
     highlighted = _highlighted(dedent(printable(source).expandtabs(4)))
     shown = range(max(start, marked - LINES_BEFORE), end)
-    return [Line(first_number + at, Markup(highlighted[at - start])) for at in shown]
+    return [ExcerptLine(first_number + at, Markup(highlighted[at - start])) for at in shown]
 
 
 @lru_cache(maxsize=256)

@@ -38,7 +38,7 @@ STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class PlotSource:
-    """Which runs a picture is of."""
+    """The line under a picture's title, which names its runs, and the kind of their data."""
 
     text: str
     synthetic: bool

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from pathlib import Path
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
@@ -18,13 +17,11 @@ from assignment.report.pages.environment import render, render_fragment
 from assignment.report.plots.canvas import PlotSource, as_png, house_style
 from assignment.report.plots.curves import overlaid_curves, run_colours
 from assignment.report.runs.differences import ABSENT, differences_text, differing, settings_by_name
-from assignment.report.terminal.lines import labelled, plain
+from assignment.report.terminal.lines import column, labelled, plain, table_lines, table_width
 from assignment.report.terminal.shown import Shown
 from assignment.report.wording import SYNTHETIC_MARK, as_loss, as_share
 from assignment.spec.training_run import TrainingRun
-from assignment.text import printable
 
-GAP = "  "
 DESCRIBED_RUNS = 12  # past this, a legend with their settings would dwarf the curves
 
 
@@ -47,10 +44,11 @@ class Comparison(Shown):
         }
         self.synthetic = any(record.data.synthetic for record in records)
         self.notes = [*notes, *self._caveats()]
-        self._varied = {name: settings[name] for name in self.differing}
         self.rows = [
-            {"run": self.labels[index]} | self._varied_in(index) | _results(run.record)
-            for index, run in enumerate(runs)
+            {"run": self.labels[index]}
+            | {name: settings[name][index] for name in self.differing}
+            | _results(record)
+            for index, record in enumerate(records)
         ]
 
     def __iter__(self) -> Iterator[StoredRun]:
@@ -67,12 +65,11 @@ class Comparison(Shown):
 
     @functools.cached_property
     def curves_png(self) -> bytes:
+        described = self.differing if len(self) <= DESCRIBED_RUNS else []
         names = [
-            ", ".join([f"run {label}", *(f"{k}={v}" for k, v in self._varied_in(index).items())])
-            for index, label in enumerate(self.labels)
+            ", ".join([f"run {label}", *(f"{name}={row[name]}" for name in described)])
+            for label, row in zip(self.labels, self.rows, strict=True)
         ]
-        if len(self) > DESCRIBED_RUNS:
-            names = [f"run {label}" for label in self.labels]
         text = f"Differing: {', '.join(self.differing) or 'nothing'}. A star is a best test epoch."
         with house_style():
             records = [run.record for run in self.runs]
@@ -99,9 +96,6 @@ class Comparison(Shown):
     def _repr_html_(self) -> str:
         return render_fragment(__package__, "comparison.html", comparison=self)
 
-    def _varied_in(self, index: int) -> dict[str, str]:
-        return {name: values[index] for name, values in self._varied.items()}
-
     def _caveats(self) -> Iterator[str]:
         labelled_runs = list(zip(self.labels, self.runs, strict=True))
         made_up = [f"run {label}" for label, run in labelled_runs if run.record.data.synthetic]
@@ -120,30 +114,25 @@ def _labels(runs: Sequence[StoredRun]) -> list[str]:
     if len(set(numbers)) == len(runs):
         return numbers
     paths = [run.folder.resolve().parts for run in runs]
-    shared = sum(
-        1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
-    )
+    shared = len(os.path.commonprefix(paths))  # noqa: RUF071 (it compares whole parts here)
     return ["/".join(parts[shared:]) for parts in paths]
 
 
 def _table(rows: Sequence[dict[str, str]], width: int) -> Iterator[Text]:
     """Headings take two lines. Columns that do not fit go on below, as a second table."""
-    columns = []
-    for name in rows[0]:
-        cells = [*name.rpartition(" ")[::2], *(row[name] for row in rows)]
-        cells = [" ".join(printable(cell).split()) for cell in cells]
-        size = max(map(cell_len, cells))
-        columns.append([" " * (size - cell_len(cell)) + cell for cell in cells])
-    names, *others = columns
-    bands = [[names]]
-    for column in others:
-        if len(bands[-1]) > 1 and cell_len(GAP.join(c[0] for c in [*bands[-1], column])) > width:
-            bands.append([names])
-        bands[-1].append(column)
-    for band in bands:
-        for number, line in enumerate(zip(*band, strict=True)):
-            if text := GAP.join(line).rstrip():
-                yield Text(text, "bold" if number < 2 else "")
+    labels, *others = (
+        column([*name.rpartition(" ")[::2], *(row[name] for row in rows)], right=True)
+        for name in rows[0]
+    )
+    tables = [[labels]]
+    for cells in others:
+        if len(tables[-1]) > 1 and table_width([*tables[-1], cells]) > width:
+            tables.append([labels])
+        tables[-1].append(cells)
+    for columns in tables:
+        for number, line in enumerate(table_lines(columns)):
+            if line:
+                yield Text(line, "bold" if number < 2 else "")
         yield Text()
 
 

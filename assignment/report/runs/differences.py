@@ -28,7 +28,7 @@ def settings_by_name(records: Sequence[TrainingRun]) -> dict[str, list[str]]:
 
 
 def differing(columns: dict[str, list[str]]) -> list[str]:
-    """Another model has other code and other arguments, and that counts as one difference."""
+    """The settings that differ. Two models count as one difference, whatever their code."""
     models = columns["model"]
 
     def differs(name: str, values: list[str]) -> bool:
@@ -52,7 +52,7 @@ def differences_text(names: Sequence[str], runs: int) -> str:
 
 
 def _data_names(records: Sequence[TrainingRun]) -> list[str]:
-    """The contents decide what is the same data; a name is only how it is shown."""
+    """Runs on the same samples get the same name, and runs on other samples get another."""
     names = {record.data.digest: record.data.name for record in records}
     if len(set(names.values())) < len(names):
         names = {digest: f"{name} {digest[:6]}" for digest, name in names.items()}

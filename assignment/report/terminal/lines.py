@@ -1,17 +1,27 @@
-"""Lines that wrap under their own start, so that a narrow terminal stays readable."""
+"""Labelled lines and aligned columns.
+
+`rich.table` could lay out both, but it takes 0.2 ms a row. That is 1.1 s for a model of 5,000
+operations, where all of its `lab summary` takes 3.8 s.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from assignment.text import printable
 
+GAP = "  "  # between columns
+
 
 @dataclass(frozen=True)
 class Labelled:
+    """Text that wraps under its own start, so that a narrow terminal stays readable."""
+
     label: Text
     text: Text
 
@@ -30,3 +40,19 @@ def plain(text: object, style: str = "") -> Text:
 
 def labelled(label: str, text: str | Text, style: str = "dim") -> Labelled:
     return Labelled(Text(label, style), plain(text) if isinstance(text, str) else text)
+
+
+def column(cells: Sequence[str], right: bool) -> list[str]:
+    """The cells as inert text on one line each, padded to the width of the widest."""
+    cells = [" ".join(printable(cell).split()) for cell in cells]
+    width = max(map(cell_len, cells))
+    padded = [(cell, " " * (width - cell_len(cell))) for cell in cells]
+    return [padding + cell if right else cell + padding for cell, padding in padded]
+
+
+def table_width(columns: Sequence[list[str]]) -> int:
+    return cell_len(GAP.join(cells[0] for cells in columns))
+
+
+def table_lines(columns: Sequence[list[str]]) -> list[str]:
+    return [GAP.join(row).rstrip() for row in zip(*columns, strict=True)]

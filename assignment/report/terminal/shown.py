@@ -1,4 +1,4 @@
-"""Results that show themselves, wherever the call was made."""
+"""The base of the results that the Python API prints and returns."""
 
 from __future__ import annotations
 

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
-from assignment.report.terminal.lines import labelled, plain
+from assignment.report.terminal.lines import GAP, column, labelled, plain, table_lines, table_width
 from assignment.report.terminal.report import explanations, notes
 from assignment.report.terminal.shown import Shown
-from assignment.spec.result import Result, Stage
-from assignment.text import printable
+from assignment.spec.result import Result, Stage, TaskResult
 
 HEADINGS = ("operation", "output shape", "parameters", "share", "line")
 NUMBERS = {"parameters", "share"}
-GAP = "  "
 
 
 class ModelSummary(Shown):
@@ -63,17 +60,24 @@ class ModelSummary(Shown):
     def _repr_html_(self) -> str:
         from assignment.report.pages.result import task_fragment
 
-        # "1 of 1 passed" would read as a verdict on the whole task.
-        unjudged = self.task.model_copy(update={"checks": {}})
-        return task_fragment(self.call, unjudged if self.task.passed else self.task)
+        task = self.task
+        if task.passed:  # "1 of 1 passed" would read as a verdict on the whole task
+            task = TaskResult(
+                title=task.title, checks={}, definition=task.definition, stages=task.stages
+            )
+        return task_fragment(self.call, task)
 
     def _table(self, width: int) -> Iterator[RenderableType]:
+        """A table that is too wide becomes a list, so that no figure is cut."""
         total = self.parameters
         rows = [self._row(stage, total) for stage in self.stages]
-        sizes = [max(map(cell_len, column)) for column in zip(HEADINGS, *rows, strict=True)]
-        if sum(sizes) + len(GAP) * (len(sizes) - 1) <= width:
-            yield plain(_aligned(HEADINGS, sizes), "bold")
-            yield plain("\n".join(_aligned(row, sizes) for row in rows))
+        columns = [
+            column(cells, cells[0] in NUMBERS) for cells in zip(HEADINGS, *rows, strict=True)
+        ]
+        if table_width(columns) <= width:
+            heading, *lines = table_lines(columns)
+            yield Text(heading, "bold")
+            yield Text("\n".join(lines))
             return
         for name, shape, parameters, share, line in rows:
             yield labelled("", Text.assemble(plain(name, "bold"), f"{GAP}{shape}"))
@@ -86,17 +90,9 @@ class ModelSummary(Shown):
         if definition is not None:  # the heading names the notebook
             place = place.removeprefix(f"{definition.file}, ")
         return (
-            printable(stage.name),
+            stage.name,
             " x ".join(map(str, stage.shape)) or "scalar",
             f"{stage.parameters:,}" if stage.parameters else "",
             f"{stage.parameters / total:.1%}" if stage.parameters else "",
-            printable(place),
+            place,
         )
-
-
-def _aligned(row: tuple[str, ...], sizes: list[int]) -> str:
-    cells = (
-        cell.rjust(size) if heading in NUMBERS else cell.ljust(size)
-        for heading, cell, size in zip(HEADINGS, row, sizes, strict=True)
-    )
-    return GAP.join(cells).rstrip()
