@@ -120,14 +120,18 @@ def nodes_in(value: object) -> Iterator[Node]:
             yield from nodes_in(item)
 
 
-def ancestors(node: Node, follow: Callable[[Node], bool] = lambda node: True) -> set[Node]:
-    """`node` and what it was computed from, passing only through nodes that `follow` accepts."""
+def reachable(node: Node, neighbours: Callable[[Node], Iterable[Node]]) -> set[Node]:
     found, waiting = {node}, [node]
     while waiting:
-        fresh = [n for n in waiting.pop().inputs if n not in found and follow(n)]
-        found.update(fresh)
+        fresh = set(neighbours(waiting.pop())) - found
+        found |= fresh
         waiting += fresh
     return found
+
+
+def ancestors(node: Node, follow: Callable[[Node], bool] = lambda node: True) -> set[Node]:
+    """`node` and what it was computed from, passing only through nodes that `follow` accepts."""
+    return reachable(node, lambda each: filter(follow, each.inputs))
 
 
 def replay(

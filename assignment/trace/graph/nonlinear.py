@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
-from assignment.trace.graph.nodes import Node, ancestors
+from assignment.trace.graph.nodes import Node, ancestors, reachable
 from assignment.trace.graph.probes import Subgraph
 
 KNOWN_LAYERS = {
@@ -74,19 +74,13 @@ def _mark(
 def _regions(path: list[Node]) -> list[list[Node]]:
     """The connected groups of nodes that lie between known layers, each in running order."""
     free = {n for n in path if n.live_inputs and not n.opaque and not n.kinds & KNOWN_LAYERS}
-    group: dict[Node, Node] = {}
+    first_of: dict[Node, Node] = {}
     regions: dict[Node, list[Node]] = {}
-    for node in path:
-        if node in free and node not in group:
-            group[node], waiting = node, [node]
-            while waiting:
-                current = waiting.pop()
-                for other in current.inputs + current.users:
-                    if other in free and other not in group:
-                        group[other] = node
-                        waiting.append(other)
-        if node in free:
-            regions.setdefault(group[node], []).append(node)
+    for node in (node for node in path if node in free):
+        if node not in first_of:
+            connected = reachable(node, lambda each: free.intersection(each.inputs + each.users))
+            first_of |= dict.fromkeys(connected, node)
+        regions.setdefault(first_of[node], []).append(node)
     return list(regions.values())
 
 
