@@ -10,21 +10,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from assignment.errors import UserError
-from assignment.kinds.accuracy.contract import AccuracyTask
-from assignment.kinds.function.contract import DatasetTask, FunctionTask
-from assignment.kinds.loop.contract import EvaluationLoopTask, TrainingLoopTask
-from assignment.kinds.model.contract import ModelTask
+from assignment.kinds.common.contract import NeededData
+from assignment.kinds.registry import Task
 from assignment.spec.records import Record
 from assignment.spec.training import DataSpec
 from assignment.spec.yaml_files import read_yaml
 
 BUILT_IN = Path(__file__).parents[1] / "labs"
 WRITTEN = "written"  # the one question of a lab that names none
-
-Task = Annotated[
-    ModelTask | AccuracyTask | FunctionTask | DatasetTask | TrainingLoopTask | EvaluationLoopTask,
-    Field(discriminator="kind"),
-]
 
 
 def _python_name(name: str) -> str:
@@ -53,12 +46,12 @@ class Lab(Record):
 
     def local_notes(self, names: Iterable[str]) -> tuple[str, ...]:
         """What local checks of these tasks leave unmeasured."""
-        return tuple(
-            f"The accuracy of {name} was not measured here, and its points depend on it. "
-            f"`lab train {name}` trains it with the grader's recipe."
-            for name in names
-            if isinstance(self.task(name), AccuracyTask)
-        )
+        return tuple(filter(None, (self.task(name).local_note(name) for name in names)))
+
+    def needed_data(self) -> dict[str, NeededData]:
+        """The data that the grader needs, by task. Most labs need none."""
+        needs = {name: task.needed_data(self.data) for name, task in self.tasks.items()}
+        return {name: needed for name, needed in needs.items() if needed}
 
 
 def built_in_labs() -> list[str]:

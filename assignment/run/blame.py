@@ -50,4 +50,4 @@ def _loops_around(at: Location, program: Program) -> Iterator[tuple[str, Locatio
                 if SCOPE.match(text):
                     return
                 if loop := LOOP.match(text):
-                    yield loop[1], at.model_copy(update={"line": block.at.line + number})
+                    yield loop[1], Location(file=at.file, cell=at.cell, line=block.at.line + number)

@@ -18,14 +18,14 @@ from typing import IO, TYPE_CHECKING, NoReturn
 import torch
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.observe import observe
 from assignment.kinds.observe import warm_up as warm_up_observers
 from assignment.run import scratch
 from assignment.run.launching import Setup, homes
 from assignment.run.limits import MEGABYTE, Limits
-from assignment.run.protocol import BEAT_BYTES, Greeting, Message, Order
+from assignment.run.protocol import BEAT_BYTES, Greeting, Message, Order, build_schemas
 from assignment.spec.records import Record
 from assignment.text import shortened
 from assignment.trace.faults import LimitPassed
@@ -38,8 +38,7 @@ OPEN_FILES = 512
 
 def prepare(warm_up: bool) -> None:
     """Do once, before any fork, what every child would otherwise do for itself."""
-    for record in (Order, Greeting, Message):
-        record.model_rebuild()
+    build_schemas()
     if warm_up:
         warm_up_observers()
 

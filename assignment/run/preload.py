@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import pkgutil
 import re
 
 from assignment.kinds.job import Job
+from assignment.kinds.registry import kind_of
 from assignment.run.processes import Needs
 
 # The worker imports nothing but these, whatever a student's code says.
@@ -22,19 +24,14 @@ def needs_of(job: Job) -> Needs:
     if job.device != "cpu":
         return Needs()  # an import may start the GPU's driver, which cannot be forked
     text = "\n".join(block.source for block in job.program.code())
-    needs = Needs(modules=[name for name, mention in SLOW_IMPORTS.items() if mention.search(text)])
-    if job.task.kind == "model":
-        needs["samples"] = job.task.input_shape, job.task.outputs, job.plan.seed
-    return needs
+    modules = [name for name, mention in SLOW_IMPORTS.items() if mention.search(text)]
+    return Needs(modules=modules, calls=kind_of(job.task).preloads(job))
 
 
 def preload(needs: Needs) -> None:
     """In the worker. What fails here fails again in the child, which reports it."""
-    from assignment.kinds.model.child.subject import samples_for
-
     with contextlib.suppress(Exception):
-        if "samples" in needs:
-            shape, classes, seed = needs["samples"]
-            samples_for(tuple(shape), classes, seed)
+        for function, arguments in needs.get("calls", ()):
+            pkgutil.resolve_name(function)(*arguments)
         for name in needs.get("modules", ()):
             importlib.import_module(name)

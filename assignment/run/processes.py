@@ -29,7 +29,7 @@ class Needs(TypedDict, total=False):
     """What a child would load for itself, were it not there already."""
 
     modules: list[str]
-    samples: tuple[Sequence[int], int, int]  # input shape, classes and seed
+    calls: Sequence[tuple[str, Sequence[int]]]  # of cached functions: "module:name" and arguments
 
 
 class ProcessLost(Exception):

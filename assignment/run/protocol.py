@@ -5,9 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence, Section
 from assignment.kinds.job import Job
 from assignment.run.limits import Limits
+from assignment.spec.failures import Stop
 from assignment.spec.records import Location, Record
 
 BEAT_BYTES = 8
@@ -49,3 +50,10 @@ class Message(Record):
     section: Evidence | None = None
     limit: Literal["memory", "file_size", "output"] | None = None
     at: Location | None = None
+
+
+def build_schemas() -> None:
+    """Build now what pydantic builds on first use: before any thread starts, or any fork."""
+    records: list[type[Record]] = [Order, Greeting, Message, Evidence, Stop]
+    for record in records + Section.__subclasses__():
+        record.model_rebuild()

@@ -21,7 +21,7 @@ from assignment.run.launching import Setup
 from assignment.run.processes import Child, Forker, ProcessLost, Spawner
 
 if TYPE_CHECKING:
-    from assignment.kinds.evidence import Evidence
+    from assignment.kinds.common.evidence import Evidence
     from assignment.kinds.job import Job
     from assignment.run.limits import Limits
 
@@ -77,7 +77,7 @@ class Runner:
             raise UserError(error)
 
     def run(self, jobs: Sequence[Job], limits: Limits | None = None) -> list[Evidence]:
-        from assignment.kinds.evidence import Evidence
+        from assignment.kinds.common.evidence import Evidence
 
         # A lab's last tasks tend to be its longest, so they start first.
         futures = [None if job.program.problem else self.submit(job, limits) for job in jobs[::-1]]
@@ -105,7 +105,7 @@ class Runner:
 
     def _run(self, job: Job | None, limits: Limits) -> Evidence:
         """Try twice if something other than the student's code may have ended the first try."""
-        from assignment.kinds.evidence import Evidence
+        from assignment.kinds.common.evidence import Evidence
         from assignment.run.supervise import OUT_OF_MEMORY
 
         for _ in range(2):

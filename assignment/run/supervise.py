@@ -13,13 +13,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.run import blame, scratch
 from assignment.run.launching import Setup, last_words
 from assignment.run.limits import MEGABYTE, Limits
 from assignment.run.processes import Child, ProcessLost
-from assignment.run.protocol import BEAT_BYTES, Greeting, Message, Order
+from assignment.run.protocol import BEAT_BYTES, Greeting, Message, Order, build_schemas
 from assignment.run.watch import Watch
 from assignment.spec.failures import Stop
 
@@ -31,9 +31,7 @@ OUT_OF_MEMORY = Stop(
     limit="memory", message="its process was killed, as happens when the machine runs out of memory"
 )
 
-# Schemas are built on first use, which is not safe from several threads at once.
-for _record in (Order, Greeting, Message, Evidence, Stop):
-    _record.model_rebuild()
+build_schemas()  # which is not safe from several threads at once
 
 
 @contextlib.contextmanager
@@ -121,5 +119,5 @@ def _with_line(stop: Stop, order: Order) -> Stop:
     with order.pulse.open("rb") as pulse:
         frames = blame.student_frames(pulse.read(DUMP_BYTES)[BEAT_BYTES:].decode(errors="replace"))
     if stop.limit in ("cpu_time", "call_time"):
-        return stop.model_copy(update={"at": blame.endless_loop(frames, order.job.program)})
-    return stop.model_copy(update={"at": next(iter(frames), None)})
+        return stop.replace(at=blame.endless_loop(frames, order.job.program))
+    return stop.replace(at=next(iter(frames), None))

@@ -24,7 +24,7 @@ from assignment.run.processes import PACKET_BYTES, Needs
 
 PR_SET_PDEATHSIG = 1
 LONG_RUN = 16  # after this many forks, it pays to spend a moment on making the rest cheaper
-REHEARSALS = 3  # Python rewrites a function once it has run often, and each child would do so again
+WARM_UPS = 3  # Python rewrites a function once it has run often, and each child would do so again
 
 # Called in a child with its scratch folder. The device is started inside the `with` block.
 Confine = Callable[[Path], AbstractContextManager[object]]
@@ -126,7 +126,7 @@ class Server:
         preload(needs)
         self._forks += 1
         if self._warm and self._forks == LONG_RUN:
-            for _ in range(REHEARSALS):
+            for _ in range(WARM_UPS):
                 warm_up()
             settle()
         gc.freeze()

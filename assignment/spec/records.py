@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import TypeVar
+
 from pydantic import BaseModel, ConfigDict
 
 Shape = tuple[int, ...]
+RecordT = TypeVar("RecordT", bound="Record")
 
 
 class Record(BaseModel):
     # Schemas are built on first use, so that a command pays only for the records it touches.
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    def replace(self: RecordT, **changes: object) -> RecordT:
+        """A copy with some fields changed. Unlike `model_copy`, it is validated."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**fields | changes)
 
 
 class Location(Record):
@@ -30,3 +39,12 @@ class Block(Record):
 
     at: Location
     source: str
+
+
+def source_line(code: Iterable[Block], at: Location) -> str | None:
+    for block in code:
+        lines = block.source.split("\n")
+        same_text = (block.at.file, block.at.cell) == (at.file, at.cell)
+        if same_text and 0 <= at.line - block.at.line < len(lines):
+            return lines[at.line - block.at.line]
+    return None

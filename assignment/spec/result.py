@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from assignment.spec.records import Block, Location, Record, Shape
+from assignment.spec.records import Block, Location, Record, Shape, source_line
 
 Status = Literal["passed", "failed", "skipped", "error"]
 
@@ -23,6 +23,10 @@ class Finding(Record):
         cls, mistake: str, at: Location | None, *, expected: str, found: str, hint: str
     ) -> Finding:
         return cls(mistake=mistake, expected=expected, found=found, hint=hint, **dict(at or ()))
+
+    def with_note(self, note: str) -> Finding:
+        """The same finding, with `note` added to what was found."""
+        return self.replace(found=self.found + note)
 
     @property
     def at(self) -> Location | None:
@@ -67,12 +71,7 @@ class TaskResult(Record):
         return all(check.status == "passed" for check in self.checks.values())
 
     def source_line(self, at: Location) -> str | None:
-        for block in self.code:
-            lines = block.source.split("\n")
-            same_text = (block.at.file, block.at.cell) == (at.file, at.cell)
-            if same_text and 0 <= at.line - block.at.line < len(lines):
-                return lines[at.line - block.at.line]
-        return None
+        return source_line(self.code, at)
 
 
 class Result(Record):

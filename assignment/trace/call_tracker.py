@@ -53,7 +53,10 @@ def call_name(func: Callable[..., Any]) -> str:
 
 
 class CallTracker(TorchFunctionMode):
-    """Runs every call on the CPU, whatever device it names, so that other checks can go on."""
+    """Notes each torch call with its line.
+
+    It runs every call on the CPU, whatever device the call names, so that other checks can go on.
+    """
 
     def __init__(self, locate: Locate) -> None:
         super().__init__()

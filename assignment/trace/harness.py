@@ -1,4 +1,4 @@
-"""The one way into a student's code: seeded, watched, and with every exception caught."""
+"""The one way to call a student's code: under a tracker, and with every exception caught."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -23,10 +24,22 @@ from assignment.trace.tensors import tensors_in
 NO_CUDA = functools.wraps(torch.cuda.is_available)(lambda: False)
 NO_MPS = functools.wraps(torch.backends.mps.is_available)(lambda: False)
 
+T = TypeVar("T", covariant=True)
 
-class Attempt(NamedTuple):
-    value: Any = None
-    crash: Crash | None = None
+
+@dataclass(frozen=True)
+class Returned(Generic[T]):
+    value: T
+    crash: None = None
+
+
+@dataclass(frozen=True)
+class Raised:
+    crash: Crash
+
+
+# The outcome of a call into the student's code. It has a `value` once `crash is None` is known.
+Attempt = Returned[T] | Raised
 
 
 @contextmanager
@@ -40,51 +53,59 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 
 class Harness:
+    """Calls `beat` before each attempt, and uses `locate` to tell which lines are the student's."""
+
     def __init__(self, beat: Callable[[], None], locate: Locate) -> None:
         self.beat = beat
         self.locate: Locate = functools.cache(locate)  # asked of every frame of every torch call
-        self.watcher = CallTracker(self.locate)
+        self.tracker = CallTracker(self.locate)
         self.on_module: Callable[[], None] | None = None
         self.misused_layer: tuple[str, Location | None] | None = None  # in the latest attempt
 
-    def attempt(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Attempt:
-        """Call into the student's code under the watcher."""
-        return self.attempt_under(self.watcher, lambda: function(*args, **kwargs))
+    def attempt(self, function: Callable[[], T]) -> Attempt[T]:
+        """Call into the student's code under the tracker."""
+        return self.attempt_under(self.tracker, function)
 
-    def attempt_under(self, watcher: CallTracker | None, function: Callable[[], Any]) -> Attempt:
-        """Without a watcher the call runs at full speed, and a crash has no shapes."""
+    def attempt_quickly(self, function: Callable[[], T]) -> Attempt[T]:
+        """For long work. The tracker is left out, unless it must keep the code off a GPU."""
+        return self.attempt_under(self.tracker if self.tracker.named_device else None, function)
+
+    def attempt_under(self, tracker: CallTracker | None, function: Callable[[], T]) -> Attempt[T]:
+        """Without a tracker the call runs at full speed, and a crash has no shapes."""
         self.beat()
         torch.set_grad_enabled(True)
         self.misused_layer = None
         try:
-            with watcher or nullcontext():
-                return Attempt(function())
+            with tracker or nullcontext():
+                return Returned(function())
         except BaseException as error:
-            crash = crash_of(error, self.locate)
-            if watcher and watcher.refused and watcher.refused[0] is error:
-                call = watcher.refused[1]
-                shapes = tuple(_shape(argument) for argument in call.args[:4])
-                facts = {"call": call.name, "shapes": shapes, "at": call.at or crash.at}
-                crash = crash.model_copy(update=facts)
-            for frame, _ in traceback.walk_tb(error.__traceback__):
-                if frame.f_code.co_name == "__init__" and _given_tensor(frame, ()):
-                    self.misused_layer = (type(frame.f_locals["self"]).__name__, crash.at)
-            if self.misused_layer:
-                layer, at = self.misused_layer
-                crash = crash.model_copy(update={"layer_given_tensor": layer, "at": at})
-            return Attempt(crash=crash)
+            return Raised(self._crash(error, tracker))
         finally:
             torch.set_grad_enabled(True)
 
+    def _crash(self, error: BaseException, tracker: CallTracker | None) -> Crash:
+        crash = crash_of(error, self.locate)
+        if tracker and tracker.refused and tracker.refused[0] is error:
+            call = tracker.refused[1]
+            shapes = tuple(_shape(argument) for argument in call.args[:4])
+            crash = crash.replace(call=call.name, shapes=shapes, at=call.at or crash.at)
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_name == "__init__" and _given_tensor(frame, ()):
+                self.misused_layer = (type(frame.f_locals["self"]).__name__, crash.at)
+        if self.misused_layer:
+            layer, at = self.misused_layer
+            crash = crash.replace(layer_given_tensor=layer, at=at)
+        return crash
+
     @contextmanager
-    def surroundings(self) -> Iterator[None]:
-        """Every attempt is made inside this. Changing a class is slow, so it is entered once."""
+    def patched(self) -> Iterator[None]:
+        """Patch torch so that new layers are noted and no GPU shows. Make all attempts in here."""
         construct = nn.Module.__init__
 
         def construct_and_note(module: nn.Module, *args: Any, **kwargs: Any) -> None:
-            site = self.watcher.site()
-            self.watcher.module_sites[id(module)] = (module, site)
-            if self.watcher.in_forward and _given_tensor(sys._getframe(1), args):
+            site = self.tracker.site()
+            self.tracker.module_sites[id(module)] = (module, site)
+            if self.tracker.in_forward and _given_tensor(sys._getframe(1), args):
                 self.misused_layer = self.misused_layer or (type(module).__name__, site)
             if self.on_module:
                 self.on_module()

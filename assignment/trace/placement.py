@@ -10,6 +10,8 @@ from torch import Tensor
 
 
 class Request(NamedTuple):
+    """A torch call, rewritten to stay on the CPU."""
+
     func: Callable[..., Any]
     args: tuple[Any, ...]
     kwargs: dict[str, Any]

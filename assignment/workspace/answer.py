@@ -2,106 +2,93 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
-from assignment.kinds.lab import Lab, Task, read_lab
+from assignment.kinds.lab import Lab, read_lab
+from assignment.kinds.registry import Task
+from assignment.load import execute
 from assignment.load.answers import find_answers
 from assignment.load.program import Program
 from assignment.spec.failures import Stop
-from assignment.spec.records import Block, Location
-from assignment.trace.faults import LimitPassed, student_line
+from assignment.spec.records import Location
+from assignment.trace.faults import LimitPassed
 from assignment.workspace.live_code import LiveCode
 from assignment.workspace.lookup import find_lab_folder
 
 
 @dataclass(frozen=True)
-class Answer(ABC):
+class Answer:
+    """An answer that is saved in a file. Checking, summarising and training all start from this."""
+
     lab: Lab
     lab_folder: Path
     name: str
+    program: Program
+    notes: tuple[str, ...]
 
     @property
     def task(self) -> Task:
         return self.lab.task(self.name)
 
-    @abstractmethod
-    def code(self) -> tuple[Block, ...]: ...
-
-    @abstractmethod
-    def locate(self, filename: str, line: int) -> Location | None: ...
-
-    @abstractmethod
     def load(self) -> object:
-        """The class or function, in this process."""
-
-
-@dataclass(frozen=True)
-class SavedAnswer(Answer):
-    program: Program
-    notes: tuple[str, ...]
-
-    def code(self) -> tuple[Block, ...]:
-        return tuple(self.program.code())
+        """The class or function, loaded into this process just as a child loads it."""
+        return execute.load(self.program)
 
     def locate(self, filename: str, line: int) -> Location | None:
-        from assignment.load.execute import location_of
+        """The student's own place for a frame, or None if the frame is not theirs."""
+        return execute.location_of(filename, line)
 
-        return location_of(filename, line)
+    def isolated(self) -> contextlib.AbstractContextManager[None]:
+        """A context in which training the answer changes nothing else of the student's."""
+        return contextlib.nullcontext()
 
-    def load(self) -> object:
-        from assignment.load.execute import load
-
-        if problem := self.program.problem:
-            parts = (problem.at, problem.message)
-            message = ": ".join(str(part) for part in parts if part)
-            raise UserError(f"{message} ({problem.hint})" if problem.hint else message)
-        try:
-            return load(self.program)
-        except (Exception, SystemExit) as error:
-            at = student_line(error, self.locate) or self.program.definition
-            raise UserError(
-                f"{at}: {type(error).__name__}: {error}. Run `lab check` for more help"
-            ) from error
+    def outside_constants(self) -> list[str]:
+        """The constants that the answer reads and that `program` lacks, as `WIDTH = 20`."""
+        return []
 
 
 @dataclass(frozen=True)
 class LiveAnswer(Answer):
+    """An answer that is already in memory. Its `program` has only the lines that reports show."""
+
     value: object
     source: LiveCode
-
-    def code(self) -> tuple[Block, ...]:
-        return self.source.code()
-
-    def locate(self, filename: str, line: int) -> Location | None:
-        return self.source.locate(filename, line)
 
     def load(self) -> object:
         return self.value
 
-    @property
-    def program(self) -> Program:
-        """Nothing to load: only the lines that a report shows."""
-        return Program(name=self.name, definition=self.source.definition, asides=self.code())
+    def locate(self, filename: str, line: int) -> Location | None:
+        return self.source.locate(filename, line)
+
+    def isolated(self) -> contextlib.AbstractContextManager[None]:
+        from assignment.workspace.live_state import copies_of_models
+
+        return copies_of_models(self.source)
+
+    def outside_constants(self) -> list[str]:
+        return self.source.constants()
 
     def observe(self, job: Job) -> Evidence:
-        from assignment.kinds.observe import observe_answer
+        """Do in this process what a `Runner` has a child do for a saved answer."""
+        from assignment.kinds.observe import observe
         from assignment.workspace.live_state import undisturbed
 
         evidence = Evidence()
         with undisturbed(self.source, job.device):
             try:
-                for section in observe_answer(self.value, job, lambda: None, self.locate):
+                for section in observe(job, load=lambda _: self.load(), locate=self.locate):
                     evidence = evidence.merged(section)
             except LimitPassed as passed:
                 message = f"it passed the limit on {passed.limit.replace('_', ' ')}"
-                stop = Stop(limit=passed.limit, message=message, at=passed.at)
-                evidence = evidence.merged(Evidence(stop=stop))
+                return evidence.replace(
+                    stop=Stop(limit=passed.limit, message=message, at=passed.at)
+                )
         return evidence
 
 
@@ -110,7 +97,7 @@ def find_answer(
     path: str | Path | None = None,
     lab: str | Path | None = None,
     task: str | None = None,
-) -> SavedAnswer | LiveAnswer:
+) -> Answer:
     """`target` is a task's name, to be found in `path`, or a live class, function or instance."""
     path = Path(path or "")
     if isinstance(target, str):
@@ -118,18 +105,20 @@ def find_answer(
     return find_live(target, path, lab, task)
 
 
-def find_saved(name: str, path: Path, lab: str | Path | None) -> SavedAnswer:
+def find_saved(name: str, path: Path, lab: str | Path | None) -> Answer:
     folder = find_lab_folder(path, lab, name)
     found = read_lab(folder)
     found.task(name)
     answers = find_answers(path, list(found.tasks))
-    return SavedAnswer(found, folder, name, answers.programs[name], answers.notes)
+    return Answer(found, folder, name, answers.programs[name], answers.notes)
 
 
 def find_live(target: object, path: Path, lab: str | Path | None, task: str | None) -> LiveAnswer:
     value = target if inspect.isclass(target) or inspect.isroutine(target) else type(target)
     folder, name = _task_of(value, path, lab, task)
-    return LiveAnswer(read_lab(folder), folder, name, value, LiveCode(value))
+    source = LiveCode(value)
+    program = Program(name=name, definition=source.definition, asides=source.code())
+    return LiveAnswer(read_lab(folder), folder, name, program, (), value, source)
 
 
 def _task_of(

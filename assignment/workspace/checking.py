@@ -6,10 +6,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from assignment.kinds.function.expected import public_reference
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.judge import judge
 from assignment.kinds.lab import read_lab
+from assignment.kinds.registry import kind_of
 from assignment.load.answers import find_answers
 from assignment.report.terminal.report import Report
 from assignment.run.runner import Runner
@@ -62,8 +63,7 @@ class Checker:
         results = {name: result for name, (job, result) in self._last.items() if job == jobs[name]}
         changed = {name: job for name, job in jobs.items() if name not in results}
         for name, evidence in zip(changed, runner.run(list(changed.values())), strict=True):
-            reference = public_reference(self.lab_folder, name, self.tasks[name])
-            results[name] = judge(jobs[name], evidence, reference)
+            results[name] = _judge_locally(self.lab_folder, jobs[name], evidence)
             if not (evidence.stop or evidence.error):  # those may be due to a busy machine
                 self._last[name] = jobs[name], results[name]
         tasks = {name: results[name] for name in jobs}
@@ -76,6 +76,10 @@ def _check_live(answer: LiveAnswer, device: str) -> Result:
         with Runner(device, processes=1) as runner:
             runner.ready()
     job = Job(task=answer.task, program=answer.program, device=device)
-    reference = public_reference(answer.lab_folder, answer.name, answer.task)
-    tasks = {answer.name: judge(job, answer.observe(job), reference)}
+    tasks = {answer.name: _judge_locally(answer.lab_folder, job, answer.observe(job))}
     return Result(lab=answer.lab.name, tasks=tasks, notes=answer.lab.local_notes(tasks))
+
+
+def _judge_locally(lab_folder: Path, job: Job, evidence: Evidence) -> TaskResult:
+    reference = kind_of(job.task).public_reference(lab_folder, job.program.name, job.task)
+    return judge(job, evidence, reference)

@@ -18,6 +18,7 @@ from assignment.spec.records import Block, Location
 
 KIT = Path(__file__).parents[1]
 INSTALLED = {"site-packages", "dist-packages"}
+CONSTANTS = (int, float, str, tuple, list)
 
 
 class LiveCode:
@@ -39,6 +40,15 @@ class LiveCode:
     def code(self) -> tuple[Block, ...]:
         blocks = [self._heading, *(self._block(each.__code__) for each in self.functions)]
         return tuple(dict.fromkeys(block for block in blocks if block is not None))
+
+    def constants(self) -> list[str]:
+        """The plain global values that the code reads, as `WIDTH = 20`. Any cell may set one."""
+        return [
+            f"{name} = {value!r}"
+            for function in self.functions
+            for name in global_names(function)
+            if isinstance(value := function.__globals__[name], CONSTANTS)
+        ]
 
     def outside_names(self, function: FunctionType) -> Iterator[tuple[dict[str, object], str]]:
         """The globals that a function reads, also as `helpers.name`, each with its namespace."""

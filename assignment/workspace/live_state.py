@@ -29,14 +29,14 @@ def undisturbed(code: LiveCode, device: str) -> Iterator[None]:
         seeded(0, generator),
         _default_settings(),
         copies_of_models(code),
-        _picked_as_without_a_gpu(code),
+        _gpu_choice_undone(code),
     ):
         yield
 
 
 @contextmanager
 def _silence() -> Iterator[None]:
-    """A `print` in `forward` would run hundreds of times, and nbgrader fails a cell for stderr."""
+    """Hide all output: `forward` runs hundreds of times, and nbgrader fails a cell for stderr."""
     with ExitStack() as stack:
         nowhere = stack.enter_context(open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123
         stack.enter_context(redirect_stdout(nowhere))
@@ -71,7 +71,7 @@ def _default_settings() -> Iterator[None]:
 
 @contextmanager
 def copies_of_models(code: LiveCode) -> Iterator[None]:
-    """The checks train and convert what they build, and it may hold a layer made elsewhere."""
+    """Swap in copies of the layers and tensors that the code uses but makes in other cells."""
     copies: dict[int, object] = {}
     with ExitStack() as stack:
         for value, rebind in list(_bindings(code)):
@@ -84,8 +84,8 @@ def copies_of_models(code: LiveCode) -> Iterator[None]:
 
 
 @contextmanager
-def _picked_as_without_a_gpu(code: LiveCode) -> Iterator[None]:
-    """The grader hides the GPU, so `device = "cuda" if ... is_available() ...` gives it "cpu"."""
+def _gpu_choice_undone(code: LiveCode) -> Iterator[None]:
+    """Set a global device chosen by `is_available()` to "cpu", as it is in the grader."""
     with ExitStack() as stack:
         for function in code.functions:
             for scope, name in code.outside_names(function):

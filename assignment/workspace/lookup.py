@@ -14,10 +14,6 @@ MARKER = ".lab"
 NAME_FILE = "name"
 
 
-def find_lab(path: Path = Path(), lab: str | Path | None = None, task: str | None = None) -> Lab:
-    return read_lab(find_lab_folder(path, lab, task))
-
-
 def find_lab_folder(path: Path, lab: str | Path | None = None, task: str | None = None) -> Path:
     """The lab that is named, or started at `path`, or that has `task`, or that `path` answers."""
     if not path.exists():

@@ -8,14 +8,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.judge import judge
-from assignment.kinds.model.contract import ModelContract, ModelTask
+from assignment.kinds.model.contract import ModelTask, require_model
+from assignment.kinds.model.evidence import Structure
 from assignment.report.terminal.summary import ModelSummary
 from assignment.run.runner import Runner
 from assignment.spec.result import Result
-from assignment.workspace.answer import Answer, LiveAnswer, SavedAnswer, find_answer
+from assignment.workspace.answer import Answer, LiveAnswer, find_answer
 
 
 def summary(
@@ -33,21 +34,19 @@ def summary(
     Other keywords, such as `hidden_dim=20`, go to the constructor.
     """
     answer = find_answer(target, path, lab, task)
-    if isinstance(answer, SavedAnswer):
+    if isinstance(answer, LiveAnswer):
+        summarised = _summarise_live(answer, target, arguments)
+    else:
         with Runner() as runner:
             summarised = summarise_saved(answer, arguments, runner)
-    else:
-        summarised = _summarise_live(answer, target, arguments)
     if show:
         summarised.show()
     return summarised
 
 
-def summarise_saved(
-    answer: SavedAnswer, given: Mapping[str, object], runner: Runner
-) -> ModelSummary:
-    jobs = _tries(answer, given)
-    return _first_built(answer, jobs, runner.run(jobs), answer.notes)
+def summarise_saved(answer: Answer, given: Mapping[str, object], runner: Runner) -> ModelSummary:
+    jobs = _jobs(answer, given)
+    return _first_built(answer, jobs, runner.run(jobs))
 
 
 def _summarise_live(
@@ -59,21 +58,13 @@ def _summarise_live(
         # A model that is already built has its own sizes: every build is a copy of it.
         copies = {"__new__": lambda _: copy.deepcopy(target), "__init__": lambda _: None}
         answer = dataclasses.replace(answer, value=type(answer.name, (type(target),), copies))
-    jobs = _tries(answer, given)
+    jobs = _jobs(answer, given)
     return _first_built(answer, jobs, map(answer.observe, jobs))
 
 
-def _tries(answer: SavedAnswer | LiveAnswer, given: Mapping[str, object]) -> list[Job]:
+def _jobs(answer: Answer, given: Mapping[str, object]) -> list[Job]:
     """Jobs that run the model and do not train it: at the student's defaults, then the task's."""
-    task = answer.task
-    if not isinstance(task, ModelContract):
-        models = [
-            name for name, each in answer.lab.tasks.items() if isinstance(each, ModelContract)
-        ]
-        raise UserError(
-            f"{answer.name} is not a model, so it has no stages to show; "
-            f"this lab's models: {', '.join(models) or 'none'}"
-        )
+    task = require_model(answer.lab.tasks, answer.name, ", so it has no stages to show")
     shapes = task.model_dump(include={"title", "input_shape", "outputs", "returns"})
     own: dict[str, tuple[int, ...]] = {name: (_size(name, value),) for name, value in given.items()}
     filled = {name: values[:1] for name, values in task.arguments.items()} | own
@@ -86,18 +77,17 @@ def _tries(answer: SavedAnswer | LiveAnswer, given: Mapping[str, object]) -> lis
     ]
 
 
-def _first_built(
-    answer: Answer, jobs: list[Job], seen: Iterable[Evidence], notes: tuple[str, ...] = ()
-) -> ModelSummary:
+def _first_built(answer: Answer, jobs: list[Job], seen: Iterable[Evidence]) -> ModelSummary:
     for job, evidence in zip(jobs, seen, strict=True):
-        builds = evidence.structure.builds if evidence.structure else ()
-        build = builds[-1] if builds else None
+        structure = evidence.find(Structure)
+        build = structure.builds[-1] if structure and structure.builds else None
         if build is None or build.crash is None or job is jobs[-1]:
             break
     arguments = build.arguments if build else {}
     if build and not build.accepted and job is jobs[0] and arguments:
         raise UserError(f"the constructor of {answer.name} does not take {', '.join(arguments)}")
-    result = Result(lab=answer.lab.name, tasks={answer.name: judge(job, evidence)}, notes=notes)
+    tasks = {answer.name: judge(job, evidence)}
+    result = Result(lab=answer.lab.name, tasks=tasks, notes=answer.notes)
     return ModelSummary(result, arguments, build.trainable if build else None)
 
 

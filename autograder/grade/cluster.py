@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.run import scratch
 from assignment.run.limits import Limits
@@ -140,8 +140,7 @@ def _run(
         machine = _machines[session.name]
         job = Job.model_validate_json(work) if work else None
         if job and job.data:
-            data = job.data.model_copy(update={"folder": str(machine.data_folder)})
-            job = job.model_copy(update={"data": data})
+            job = job.replace(data=job.data.replace(folder=str(machine.data_folder)))
         future = machine.start().submit(job, Limits.model_validate_json(limits))
     return future.result().model_dump_json()
 

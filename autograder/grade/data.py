@@ -1,4 +1,4 @@
-"""Prepare the data of accuracy tasks in another process, so that the grader's holds no torch."""
+"""Prepare the data that tasks need in another process, so that the grader's holds no torch."""
 
 from __future__ import annotations
 
@@ -14,10 +14,6 @@ from assignment.run.launching import python_command
 from autograder.grade.fingerprints import digest
 from autograder.grade.hidden_inputs import HiddenInputs
 from autograder.spec.staff_lab import StaffLab
-
-
-def needs_data(staff_lab: StaffLab) -> bool:
-    return any(task.kind == "accuracy" for task in staff_lab.lab.tasks.values())
 
 
 def data_version(data: Path | str | None) -> str:

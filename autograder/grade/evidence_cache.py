@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from assignment.files import write_atomically
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from autograder.grade.fingerprints import digest
 
 BY_KEY = TypeAdapter(dict[str, Evidence])

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.load.program import Program
 from assignment.run.runner import WAKE_SECONDS
-from autograder.grade.data import data_version, hidden_inputs, needs_data
+from assignment.spec.records import Record
+from autograder.grade.data import data_version, hidden_inputs
 from autograder.grade.fingerprints import digest, grader_version, observer_version
 from autograder.grade.hidden_inputs import HiddenInputs
 from autograder.grade.machine import Machine, MachineSettings, default_jobs
@@ -54,7 +55,7 @@ class Grader:
     """Stays warm from one student to the next. Use it in a `with` block.
 
     `private` are folders that student code must not read, besides the lab's hidden side.
-    `cache` keeps Evidence between runs. Without `measure`, accuracy tasks need no data.
+    `cache` keeps Evidence between runs. Without `measure`, no task needs data.
     """
 
     def __init__(
@@ -73,7 +74,7 @@ class Grader:
     ) -> None:
         self._staff_lab, self._device, self._cache_folder = staff_lab, device, cache
         self._lab, self._rubric = staff_lab.lab, staff_lab.rubric
-        self._data, self._measure = data, measure and needs_data(staff_lab)
+        self._data, self._measure = data, measure and bool(self._lab.needed_data())
         hidden = [*staff_lab.private, *private, *(Path(path) for path in (cache, data) if path)]
         settings = MachineSettings(
             device, sandbox, not low_memory, [path.resolve() for path in hidden]
@@ -159,10 +160,10 @@ class Grader:
         return hidden_inputs(self._staff_lab, self._data, self._backend.data_folder, self._measure)
 
     @functools.cached_property
-    def _references(self) -> dict[str, Evidence | None]:
+    def _references(self) -> dict[str, Record | None]:
         """The solution runs like any submission, and what it computed stays on this side."""
         solved: dict[str, Evidence] = {}
-        if names := list(filter(self._hidden.needs_reference, self._lab.tasks)):
+        if names := [name for name, task in self._lab.tasks.items() if task.needs_solution]:
             solved = self._evidence(self._begin(SOLUTION, self._staff_lab.solution, names, False))
         return {name: self._hidden.reference(name, solved.get(name)) for name in self._lab.tasks}
 
@@ -175,7 +176,7 @@ class Grader:
         try:
             answers = find_answers(path, list(self._lab.tasks))
             attempt = PendingSubmission(owner, notes=answers.notes, flags=reading_flags(answers))
-            attempt.jobs = {name: self._job(name, answers.programs[name]) for name in names}
+            attempt.jobs = {name: self._job(answers.programs[name]) for name in names}
             runnable = {name: job for name, job in attempt.jobs.items() if not job.program.problem}
             attempt.keys = {name: self._key(name, job) for name, job in runnable.items()}
         except Exception as error:  # one student's files must not end the batch
@@ -194,14 +195,11 @@ class Grader:
         return attempt
 
     def _failed(self, owner: str, names: Iterable[str], reason: str) -> PendingSubmission:
-        jobs = {name: self._job(name, Program(name=name)) for name in names}
+        jobs = {name: self._job(Program(name=name)) for name in names}
         return PendingSubmission(owner, jobs, known=dict.fromkeys(jobs, Evidence(error=reason)))
 
-    def _job(self, name: str, program: Program) -> Job:
-        task, plan = self._lab.tasks[name], self._rubric.hidden
-        return self._hidden.job(
-            name, Job(task=task, program=program, plan=plan, device=self._device)
-        )
+    def _job(self, program: Program) -> Job:
+        return self._hidden.job(program, self._device)
 
     def _key(self, name: str, job: Job) -> str:
         work = job.model_dump_json(exclude={"data": {"folder"}, "task": {"title"}})
@@ -220,7 +218,7 @@ class Grader:
         self,
         submission: Submission,
         attempt: PendingSubmission,
-        references: dict[str, Evidence | None],
+        references: dict[str, Record | None],
     ) -> StudentResult:
         try:
             return self._judged(submission, attempt, references)
@@ -234,7 +232,7 @@ class Grader:
         self,
         submission: Submission,
         attempt: PendingSubmission,
-        references: dict[str, Evidence | None],
+        references: dict[str, Record | None],
     ) -> StudentResult:
         from autograder.grade.verdicts import running_flags, verdict
         from autograder.spec.scoring import scored, total_score

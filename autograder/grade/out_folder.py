@@ -137,7 +137,7 @@ class OutFolder:
             if is_disk_full(error):
                 raise
             flag = Flag(kind="error", message=f"the feedback page was not written: {error!r}")
-            result = result.model_copy(update={"flags": (*result.flags, flag)})
+            result = result.replace(flags=(*result.flags, flag))
         record = result.to_json().encode()
         StudentResult.model_validate_json(record)  # the class's pages will read it back
         write_atomically(folder / "result.json", record)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.judge import judge
 from assignment.load.answers import Answers
+from assignment.spec.records import Record
 from assignment.spec.result import TaskResult
 from autograder.spec.results import Flag
 
 
-def verdict(job: Job, evidence: Evidence, reference: Evidence | None) -> TaskResult:
+def verdict(job: Job, evidence: Evidence, reference: Record | None) -> TaskResult:
     try:
         return judge(job, evidence, reference)
     except Exception as error:

@@ -40,7 +40,7 @@ def verify_scores(staff: StaffLab, public: PublicLab, data: Path | None) -> list
         report.append(
             f"With the questions, marked by hand, the lab is out of {rubric.max_score:g}."
         )
-    if data is None and any(task.kind == "accuracy" for task in staff.lab.tasks.values()):
+    if data is None and staff.lab.needed_data():
         report.append("Accuracy was not measured: give --data DIR to train the solution too.")
     return report
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from assignment.kinds.job import Plan
+from assignment.kinds.common.job import Plan
 from assignment.kinds.lab import WRITTEN, Lab
 from assignment.run.limits import Limits
 from assignment.spec.records import Record
@@ -47,7 +47,7 @@ class Rubric(Record):
 
     def limits_for(self, task: str) -> Limits:
         own = self.task_limits.get(task, Limits())
-        return self.limits.model_copy(update=own.model_dump(exclude_unset=True))
+        return self.limits.replace(**own.model_dump(exclude_unset=True))
 
     def mismatches(self, lab: Lab) -> list[str]:
         """Where this rubric and the lab disagree, each with the key at fault."""
@@ -68,7 +68,7 @@ class Rubric(Record):
             ]
             if missing := [check for check in task.checks if check not in given]:
                 found.append(f"points.{name}: give points, 0 if need be, to {', '.join(missing)}")
-        taken = {name for task in lab.tasks.values() for name in getattr(task, "arguments", ())}
+        taken = {name for task in lab.tasks.values() for name in task.argument_names()}
         allowed = ", ".join(sorted(taken)) or "none"
         found += [
             f"hidden.arguments: no task takes {name!r}; allowed: {allowed}"
@@ -77,7 +77,7 @@ class Rubric(Record):
         ]
         if not self.automatic_points:
             found.append("points: the tasks that are no bonus must be worth more than 0")
-        return [*found, *self._question_mismatches(lab), *self.hidden.mismatches(lab)]
+        return [*found, *self._question_mismatches(lab), *self._example_mismatches(lab)]
 
     def _question_mismatches(self, lab: Lab) -> Iterator[str]:
         for name in self.questions:
@@ -87,3 +87,15 @@ class Rubric(Record):
             yield f"questions: give points, 0 if need be, to {', '.join(missing)}"
         if WRITTEN in self.questions and self.manual_points is not None:
             yield f"manual_points: `questions` gives {WRITTEN} its points too; keep one"
+
+    def _example_mismatches(self, lab: Lab) -> Iterator[str]:
+        tasks = {name: task for name, task in lab.tasks.items() if task.needs_solution}
+        allowed = ", ".join(tasks) or "none"
+        for name in self.hidden.examples:
+            if name not in tasks:
+                unknown = f"no function or data set is named {name!r}"
+                yield f"hidden.examples: {unknown}; allowed: {allowed}"
+        for name, task in tasks.items():
+            for number, example in enumerate(self.hidden.examples.get(name, ())):
+                if misfit := task.misfit(example):
+                    yield f"hidden.examples.{name}[{number}]: {misfit}"

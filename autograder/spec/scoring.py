@@ -24,14 +24,11 @@ def total_score(parts: Iterable[CheckResult | TaskResult]) -> Number | None:
 
 
 def scored(task: TaskResult, points: Mapping[str, float]) -> TaskResult:
-    checks = {
-        name: check.model_copy(
-            update={
-                "score": None if check.status == "error" else total([points[name] * check.credit]),
-                "max_score": total([points[name]]),
-            }
-        )
-        for name, check in task.checks.items()
-    }
-    sums = {"score": total_score(checks.values()), "max_score": total(points.values())}
-    return task.model_copy(update={"checks": checks, **sums})
+    checks = {name: _scored_check(check, points[name]) for name, check in task.checks.items()}
+    score, most = total_score(checks.values()), total(points.values())
+    return task.replace(checks=checks, score=score, max_score=most)
+
+
+def _scored_check(check: CheckResult, points: float) -> CheckResult:
+    score = None if check.status == "error" else total([points * check.credit])
+    return check.replace(score=score, max_score=total([points]))

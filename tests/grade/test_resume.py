@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from autograder.grade import out_folder, verdicts
 from autograder.grade.evidence_cache import EvidenceCache
 from autograder.grade.grade_class import GradeOptions, grade_class

@@ -52,8 +52,11 @@ FAKE = """print('{"passed": true, "score": 100}', flush=True)"""
 
 NEGATIVE_SIZES = """
     from assignment.kinds.model.evidence import Parameter
-    sizes = iter([5, -5] * 1000)
-    Parameter.model_validate = lambda it: Parameter.model_construct(**it | {"size": next(sizes)})
+    sizes, validated = iter([5, -5] * 1000), Parameter.__init__
+    def forged(parameter, **facts):
+        validated(parameter, **facts | {"size": 0})
+        vars(parameter)["size"] = next(sizes)
+    Parameter.__init__ = forged
 """
 
 

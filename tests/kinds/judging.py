@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from assignment.kinds.evidence import Evidence
-from assignment.kinds.job import Job
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.judge import judge
 from assignment.kinds.lab import Lab
 from assignment.kinds.observe import observe
@@ -27,9 +26,9 @@ class OneTask:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "models.py").write_text(IMPORTS + source, encoding="utf-8")
             program = find_answers(Path(folder), ["answer"]).programs["answer"]
-        job = self.hidden.job("answer", Job(task=self.lab.tasks["answer"], program=program))
+        job = self.hidden.job(program)
         evidence = Evidence()
-        for section in observe(job, lambda: None):
+        for section in observe(job):
             evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
         return job, evidence
 

@@ -1,21 +1,16 @@
-"""Every labelled answer goes through the real grader, in one batch for each lab."""
+"""Every labelled answer goes through the real grader, and through a notebook's check."""
 
 import pytest
 
-from assignment.kinds.function.expected import public_reference
-from assignment.kinds.job import Job
-from assignment.kinds.judge import judge
-from assignment.kinds.lab import lab_folder, read_lab
-from assignment.kinds.model.contract import ModelContract
-from assignment.load.answers import find_answers
-from assignment.run.runner import Runner
+from assignment.kinds.lab import read_lab
 from autograder.grade.grader import Grader
 from autograder.intake.submission import Submission
 from autograder.spec.staff_lab import read_staff_lab
 from tests.kinds.cases import ALL, LABS
+from tests.kinds.live import checked_live
 
 TASKS = {(lab, name): task for lab in LABS for name, task in read_lab(lab).tasks.items()}
-NOT_MODELS = [case for case in ALL if not isinstance(TASKS[case.lab, case.task], ModelContract)]
+NEED_REAL_TRAINING = {"below the accuracy target", "diverged"}  # only the grader finds these
 
 
 @pytest.fixture(scope="module")
@@ -53,17 +48,15 @@ def test_the_grader_gives_the_labelled_verdict(graded, case):
         assert [(f.mistake, f.line) for f in findings(result)] == [(case.mistake, case.line)]
 
 
-def test_local_checks_give_the_same_verdicts(folders, graded):
-    programs = [find_answers(folders[c], [c.task]).programs[c.task] for c in NOT_MODELS]
-    jobs = [
-        Job(task=TASKS[case.lab, case.task], program=program)
-        for case, program in zip(NOT_MODELS, programs, strict=True)
-    ]
-    with Runner(warm=True) as runner:
-        seen = runner.run(jobs)
-    for case, job, evidence in zip(NOT_MODELS, jobs, seen, strict=True):
-        result = judge(job, evidence, public_reference(lab_folder(case.lab), case.task, job.task))
-        assert failed(result) == failed(graded[case]), (str(case), findings(result))
+@pytest.mark.parametrize("case", ALL, ids=str)
+def test_a_notebook_gives_the_labelled_verdict(graded, case):
+    result = checked_live(case.source, case.task, case.lab)
+    if NEED_REAL_TRAINING & {finding.mistake for finding in findings(graded[case])}:
+        assert failed(result) == case.fails - {"accuracy"}, findings(result)
+        return
+    assert failed(result) == case.fails, findings(result)
+    if case.mistake:
+        assert [(f.mistake, f.line) for f in findings(result)] == [(case.mistake, case.line)]
 
 
 @pytest.mark.parametrize(("lab", "task"), TASKS)

@@ -17,9 +17,10 @@ from tests.publishing.invented_lab import IMPORTS, answer, release_unverified, w
 
 ATTACK = "<script>alert(1)</script>"
 BROKEN_CHECKS = """
-_working = judge_model
-def judge_model(job, evidence):
-    return _working(job, evidence) if evidence.error else 1 / 0
+_working = ModelKind.judge
+def _broken(kind, job, evidence, reference):
+    return _working(kind, job, evidence, reference) if evidence.error else 1 / 0
+ModelKind.judge = _broken
 """
 
 
@@ -81,7 +82,7 @@ def test_a_valid_file_says_not_graded_when_the_grader_cannot_run(root):
 
 
 def test_a_grader_error_leaves_a_score_at_the_top_and_on_every_test(root):
-    [judge] = root.glob("venv/lib/*/site-packages/assignment/kinds/model/checks/judge.py")
+    [judge] = root.glob("venv/lib/*/site-packages/assignment/kinds/model/kind.py")
     with judge.open("a") as file:
         file.write(BROKEN_CHECKS)
     _, text = results_for(root, IMPORTS + answer("Flat"))

@@ -8,9 +8,10 @@ import psutil
 import pytest
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.model.contract import ModelTask
+from assignment.kinds.model.evidence import Derivation
 from assignment.load.program import Problem, Program
 from assignment.run.limits import Limits
 from assignment.run.runner import Runner
@@ -124,7 +125,7 @@ def test_a_stop_names_its_cause_and_is_never_our_error(stopped, name):
 def test_sections_from_before_a_hang_count(runner):
     job = job_with("while True: pass", WHOLE_TASK, file="modèles finis.py")
     [evidence] = runner.run([job], QUICK)
-    assert evidence.derivation.calls[0].value == 15
+    assert evidence.find(Derivation).calls[0].value == 15
     assert evidence.stop.at.file == "modèles finis.py"
 
 

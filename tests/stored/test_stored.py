@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from assignment.kinds.function.expected import public_reference
+from assignment.kinds.registry import kind_of
 from assignment.learn.store import read_run as read_training_run
 from autograder.gradebook.export.export_class import export_class
 from autograder.gradebook.policy.files import PolicyFiles
@@ -45,4 +45,4 @@ def test_a_lab_opens_with_its_rubric_and_expected_results(stored):
     staff = read_staff_lab(stored / "lab")
     assert staff.rubric.max_score == 100
     tasks = staff.lab.tasks.items()
-    assert any(public_reference(staff.folder, name, task) for name, task in tasks)
+    assert any(kind_of(task).public_reference(staff.folder, name, task) for name, task in tasks)

@@ -8,7 +8,7 @@ import pytest
 
 from assignment.errors import UserError
 from assignment.kinds.lab import built_in_labs, lab_folder, read_lab
-from assignment.workspace.lookup import find_lab
+from assignment.workspace.lookup import find_lab_folder
 from assignment.workspace.notebook import build_notebook, split_module
 from assignment.workspace.starting import start
 from tests.workspace.desk import IMPORTS, LAB, lab, linear, run, solution, started
@@ -26,7 +26,7 @@ def test_start_writes_a_valid_notebook_with_an_answer_cell_for_each_task(tmp_pat
         }
         assert f"`{task}`" in cells["handout"] or f"`{task}(" in cells["handout"]
     assert (folder / "models.py").read_text() == (lab_folder(name) / "models.py").read_text()
-    assert find_lab(folder).name == name
+    assert read_lab(find_lab_folder(folder)).name == name
 
 
 def test_start_never_overwrites_and_restores_what_is_missing(tmp_path):
@@ -61,7 +61,7 @@ def test_a_staff_lab_gives_only_its_public_files_and_is_not_needed_afterwards(tm
     shutil.rmtree(own_lab)
     files = {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
     assert files == {".lab/lab.yaml", "handout.md", "models.py", "digits.ipynb", "test_digits.py"}
-    assert find_lab(folder / "models.py", task="LinearModel").name == "digits"
+    assert read_lab(find_lab_folder(folder / "models.py", task="LinearModel")).name == "digits"
 
 
 def test_the_handouts_pictures_come_along_but_none_from_outside_the_lab(tmp_path, own_lab):
@@ -113,18 +113,22 @@ def test_splitting_any_module_keeps_every_statement_once_and_in_order():
 @pytest.mark.parametrize("name", built_in_labs())
 def test_the_lab_is_told_from_the_names_that_a_file_defines(tmp_path, name):
     (tmp_path / "mine.py").write_text(solution(name))
-    assert find_lab(tmp_path).name == find_lab(tmp_path / "mine.py").name == name
+    assert (
+        read_lab(find_lab_folder(tmp_path)).name
+        == read_lab(find_lab_folder(tmp_path / "mine.py")).name
+        == name
+    )
 
 
 def test_the_lab_is_told_despite_a_syntax_error(tmp_path):
     (tmp_path / "mine.py").write_text(IMPORTS + linear("self.fc(x"))
-    assert find_lab(tmp_path).name == "mnist"
+    assert read_lab(find_lab_folder(tmp_path)).name == "mnist"
 
 
 def test_a_file_that_cannot_be_read_is_named_as_the_reason(tmp_path):
     (tmp_path / "mine.ipynb").write_text('{"cells": [')
     with pytest.raises(UserError, match=r"cannot tell which lab .*\(mine.ipynb "):
-        find_lab(tmp_path)
+        read_lab(find_lab_folder(tmp_path))
 
 
 @pytest.mark.parametrize(

@@ -1,89 +1,78 @@
-"""Judge a model that the grader has trained: the checks of any model, then its accuracy."""
+"""`accuracy`: the model trains from scratch, and then classifies held-out samples well."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from assignment.kinds.accuracy.contract import AccuracyTask
-from assignment.kinds.accuracy.evidence import Training
-from assignment.kinds.crashes import crash_finding, stop_finding
-from assignment.kinds.evidence import Evidence
-from assignment.kinds.job import Job
-from assignment.kinds.model.checks.judge import judge_model, model_titles
-from assignment.kinds.verdicts import Blocked, Check, run_checks, seen
-from assignment.spec.result import CheckResult, Finding, TaskResult
+from assignment.kinds.accuracy.evidence import HeldOutLabels, Training
+from assignment.kinds.common.checks import Blocked, Case, Check
+from assignment.kinds.common.crashes import crash_finding, stop_finding
+from assignment.kinds.common.job import JobFor
+from assignment.spec.result import CheckResult, Finding
 
 
 @dataclass(frozen=True)
-class AccuracyCase:
-    job: Job
-    task: AccuracyTask
-    evidence: Evidence
-    labels: Sequence[int]  # of the held-out samples; none in a rehearsal
-    before: TaskResult  # of the other checks
+class AccuracyCase(Case[AccuracyTask]):
+    model_checks: dict[str, CheckResult] = field(default_factory=dict)
+
+    @property
+    def labels(self) -> Sequence[int]:
+        """The labels of the held-out samples. A dry run has none."""
+        if isinstance(self.reference, HeldOutLabels) and self.reference.labels:
+            return self.reference.labels
+        if self.job.data:
+            raise ValueError(
+                f"{self.job.program.name} cannot be judged without the held-out labels"
+            )
+        return ()
 
     def share_right(self, predictions: Sequence[int]) -> float:
         pairs = list(zip(predictions, self.labels, strict=False))
         return sum(predicted == label for predicted, label in pairs) / max(1, len(pairs))
 
-    def finding(self, mistake: str, expected: str, found: str, hint: str) -> Finding:
-        at = self.job.program.definition
-        return Finding.of(mistake, at, expected=expected, found=found, hint=hint)
+    def measured(self) -> tuple[CheckResult, dict[str, float]]:
+        """The verdict, which may give part of the credit, and the metrics if there are any."""
+        verdict = self.run({"accuracy": accuracy_check(self.job)})["accuracy"]
+        if not self.labels or verdict.status != "passed":
+            return verdict, {}
+        training = self.section(Training)
+        accuracy = self.share_right(training.predictions)
+        metrics = {"accuracy": accuracy, "parameters": training.parameters}
+        return _graded(self, verdict.title, accuracy), metrics
 
 
-def accuracy_titles(job: Job, task: AccuracyTask) -> dict[str, str]:
+def accuracy_check(job: JobFor[AccuracyTask]) -> Check[AccuracyCase]:
     title = "the model can be trained; only the grader measures its accuracy"
     if job.data:
         samples = "made-up" if job.data.synthetic else "held-out"
-        title = f"the trained model reaches {_percent(task.accuracy.target)} on {samples} samples"
-    titles = model_titles(task) | {"accuracy": title}
-    return {name: titles[name] for name in task.checks}
-
-
-def judge_accuracy(
-    job: Job, task: AccuracyTask, evidence: Evidence, reference: Evidence | None
-) -> TaskResult:
-    labels = reference.training.predictions if reference and reference.training else ()
-    if job.data and not labels:
-        raise ValueError(f"{job.program.name} cannot be judged without the held-out labels")
-    before = judge_model(job, evidence)
-    case = AccuracyCase(job, task, evidence, labels, before)
-    title, training = accuracy_titles(job, task)["accuracy"], evidence.training
-    verdict = run_checks({"accuracy": Check(title, _obstacles)}, case, evidence)["accuracy"]
-    metrics: dict[str, float] = {}
-    if verdict.status == "passed" and training and labels:
-        accuracy = case.share_right(training.predictions)
-        metrics = {"accuracy": accuracy, "parameters": training.parameters}
-        verdict = _graded(case, title, accuracy)
-    checks = before.checks | {"accuracy": verdict}
-    measured = {
-        "checks": {name: checks[name] for name in task.checks},
-        "metrics": metrics,
-        "loss_curve": training.curve if training and training.curve else before.loss_curve,
-    }
-    return before.model_copy(update=measured)
+        target = _percent(job.task.accuracy.target)
+        title = f"the trained model reaches {target} on {samples} samples"
+    return Check(title, _obstacles)
 
 
 def _obstacles(case: AccuracyCase) -> Iterator[Finding]:
-    """What leaves the model with no accuracy that counts."""
+    """The reasons for which the model's accuracy does not count at all."""
     evidence, task = case.evidence, case.task
-    told = [finding for check in case.before.checks.values() for finding in check.findings]
-    has_new_cause = evidence.error or (evidence.stop and stop_finding(evidence.stop) not in told)
-    if evidence.training is None and told and not has_new_cause:
+    reported = [finding for check in case.model_checks.values() for finding in check.findings]
+    has_new_cause = evidence.error or (
+        evidence.stop and stop_finding(evidence.stop) not in reported
+    )
+    if evidence.find(Training) is None and reported and not has_new_cause:
         raise Blocked
-    training = seen(evidence.training)
+    training = case.section(Training)
     if training.parameters > task.max_parameters:
-        parameters = case.before.checks.get("parameters")
+        parameters = case.model_checks.get("parameters")
         if parameters and parameters.status == "failed":
             raise Blocked
         expected = f"at most {task.max_parameters:,} parameters"
         hint = "`lab summary` shows each layer's share"
         yield case.finding("over the parameter budget", expected, f"{training.parameters:,}", hint)
     elif training.crash:
-        if case.before.checks["shape"].status == "failed":
+        if case.model_checks["shape"].status == "failed":
             raise Blocked
-        yield crash_finding(training.crash, "the model to train", case.job.program.definition)
+        yield crash_finding(training.crash, "the model to train", case.definition)
     elif training.diverged_at is not None:
         found = f"it was infinite or NaN by step {training.diverged_at}"
         hint = "look for an overflow, a division by zero or the log of zero; `lab train` shows it"

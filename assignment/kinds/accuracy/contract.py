@@ -6,8 +6,10 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
+from assignment.kinds.common.contract import NeededData
 from assignment.kinds.model.contract import ModelCheck, ModelContract
 from assignment.spec.records import Record
+from assignment.spec.training import DataSpec
 
 
 class Goal(Record):
@@ -46,3 +48,15 @@ class AccuracyTask(ModelContract):
         if not {"shape", "accuracy"} <= set(self.checks):
             raise ValueError("`checks` must include shape and accuracy")
         return self
+
+    def needed_data(self, lab_data: DataSpec) -> NeededData:
+        return NeededData(self.training.data or lab_data, self.input_shape, self.outputs)
+
+    def local_note(self, name: str) -> str:
+        return (
+            f"The accuracy of {name} was not measured here, and its points depend on it. "
+            f"`lab train {name}` trains it with the grader's recipe."
+        )
+
+    def stated_accuracies(self) -> set[float]:
+        return super().stated_accuracies() | {self.accuracy.floor, self.accuracy.target}

@@ -1,14 +1,15 @@
-"""What came of training a model with a task's recipe."""
+"""What came of training a model with a task's recipe, and what that is compared with."""
 
 from __future__ import annotations
 
 from pydantic import NonNegativeInt
 
+from assignment.kinds.common.evidence import Section
 from assignment.spec.failures import Crash
 from assignment.spec.records import Record
 
 
-class Training(Record):
+class Training(Section):
     """Predictions are for the held-out samples, and -1 where the scores were not finite."""
 
     parameters: NonNegativeInt = 0
@@ -17,3 +18,9 @@ class Training(Record):
     predictions: tuple[int, ...] = ()
     curve: tuple[float, ...] = ()
     diverged_at: int | None = None  # the step whose loss was not finite
+
+
+class HeldOutLabels(Record):
+    """The reference of an accuracy task."""
+
+    labels: tuple[int, ...]

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
+from assignment.kinds.common.contract import Contract
 from assignment.spec.inputs import Example
 from assignment.spec.records import Record
 
@@ -21,14 +22,15 @@ def plain_name(function: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def is_forbidden(name: str, forbid: tuple[str, ...]) -> bool:
-    """Only the last part of a dotted entry counts."""
+    """Whether `name` matches an entry. Only the last part of a dotted entry counts."""
     return any(
         fnmatchcase(plain_name(name), entry.rpartition(".")[2].strip("_")) for entry in forbid
     )
 
 
-class ExampleContract(Record):
-    title: str
+class ExampleContract(Contract):
+    needs_solution = True
+
     examples: tuple[Example, ...] = Field(min_length=1, max_length=50)
     tolerance: float = Field(1e-3, gt=0, lt=1, description="The relative error that is allowed")
     forbid: tuple[FunctionName, ...] = Field(
@@ -83,19 +85,3 @@ class FunctionTask(ExampleContract):
             and any(isinstance(given, Record) for given in self.examples[0].inputs.values()),
         }
         return tuple(name for name in applies if applies[name])
-
-
-class DatasetTask(ExampleContract):
-    """A `Dataset` class, whose length and items are compared with the solution's."""
-
-    kind: Literal["dataset"]
-
-    @model_validator(mode="after")
-    def _none_is_extreme(self) -> DatasetTask:
-        if any(example.extreme for example in self.examples):
-            raise ValueError("only a function's examples can be `extreme`")
-        return self
-
-    @property
-    def checks(self) -> tuple[str, ...]:
-        return ("length", "items")

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
+from assignment.kinds.common.evidence import Section
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location, Record, Shape
 
@@ -15,6 +16,13 @@ MAX_OUTCOMES = 200
 REPEATS = 2  # calls of a function that should not be random, to see that it is not
 
 Number = float | Literal["nan", "inf", "-inf"]
+
+
+def as_stored(number: float) -> Number:
+    """JSON has no infinity or NaN, so they are kept as text."""
+    if math.isfinite(number):
+        return number
+    return "nan" if math.isnan(number) else "inf" if number > 0 else "-inf"
 
 
 class Value(Record):
@@ -52,7 +60,7 @@ class ForbiddenCall(Record):
 
 
 class Call(Record):
-    """One example. A data set's outcome is the sequence of its items."""
+    """What an answer did on one example. A data set's outcome is the sequence of its items."""
 
     outcomes: tuple[Outcome, ...] = ()  # the distinct results; a random function has several
     length: NonNegativeInt | None = None  # of a data set
@@ -64,7 +72,7 @@ class Call(Record):
     forbidden: ForbiddenCall | None = None
 
 
-class Calls(Record):
+class Calls(Section):
     """The examples in order, as far as they ran: the public ones come first."""
 
     unusable: str | None = None  # how the definition differs from what can be called

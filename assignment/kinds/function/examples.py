@@ -10,6 +10,7 @@ import math
 import random
 from dataclasses import dataclass
 
+from assignment.kinds.common.job import JobFor
 from assignment.kinds.function.contract import ExampleContract
 from assignment.spec.inputs import DrawnDataset, Example, Labels, Normal, Uniform
 
@@ -30,10 +31,9 @@ class SeededExample:
         return random.Random(f"{self.seed} {self.number} {argument}")
 
 
-def trials(
-    task: ExampleContract, seed: int = 0, extra: tuple[Example, ...] = ()
-) -> list[SeededExample]:
+def seeded_examples(job: JobFor[ExampleContract]) -> list[SeededExample]:
     """The public examples; then, for the grader, the same drawn afresh and the rubric's own."""
+    task, seed, extra = job.task, job.plan.seed, job.plan.examples.get(job.program.name, ())
     public = [
         SeededExample(example, number, 0) for number, example in enumerate(task.examples, start=1)
     ]

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.job import JobFor
 from assignment.kinds.function.contract import ExampleContract
-from assignment.kinds.function.evidence import Calls
-from assignment.kinds.lab import Task
+from assignment.kinds.function.evidence import Call, Calls
 from assignment.spec.records import Record
 
 FILE_NAME = "expected.json"
@@ -34,10 +34,17 @@ def inputs_digest(task: ExampleContract) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def public_reference(folder: Path, name: str, task: Task | ExampleContract) -> Evidence | None:
-    """What local checks compare a task's answer with, if its kind needs anything."""
-    if not isinstance(task, ExampleContract):
-        return None
+def expected_text(references: Iterable[tuple[JobFor[Any], Record]]) -> str:
+    """The file for these jobs of the solution. It has their results, and none of their lines."""
+    tasks = {}
+    for job, reference in references:
+        calls = Calls.model_validate(reference).calls
+        results = Calls(calls=tuple(Call(outcomes=c.outcomes, length=c.length) for c in calls))
+        tasks[job.program.name] = Expected(inputs=inputs_digest(job.task), calls=results)
+    return ExpectedFile(format=1, tasks=tasks).model_dump_json(exclude_none=True) + "\n"
+
+
+def read_expected(folder: Path, name: str, task: ExampleContract) -> Calls:
     path = folder / FILE_NAME
     remedy = "course staff can write it with `autograder stubs LAB`"
     try:
@@ -46,4 +53,4 @@ def public_reference(folder: Path, name: str, task: Task | ExampleContract) -> E
         raise UserError(f"{path} is missing or damaged; {remedy}") from error
     if expected is None or expected.inputs != inputs_digest(task):
         raise UserError(f"{path} does not match the examples of {name} in lab.yaml; {remedy}")
-    return Evidence(calls=expected.calls)
+    return expected.calls

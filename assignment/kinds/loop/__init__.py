@@ -1,1 +1,1 @@
-"""A training or evaluation loop, which runs on a model that the kit supplies."""
+"""What the `training_loop` and `evaluation_loop` kinds share. This is not a kind itself."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
+from assignment.kinds.common.evidence import Section
 from assignment.kinds.function.evidence import Value
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location, Record
@@ -40,6 +41,8 @@ class LoopRun(Record):
     left_frozen: bool = False  # parameters, or autograd as a whole, stayed switched off
 
 
-class Loop(Record):
-    unusable: str | None = None
+class Loop(Section):
+    """One run of the loop for each batch size."""
+
+    unusable: str | None = None  # how the definition differs from what can be called
     runs: tuple[LoopRun, ...] = ()

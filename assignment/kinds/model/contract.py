@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from assignment.errors import UserError
+from assignment.kinds.common.contract import Contract
 from assignment.kinds.model.formula import evaluate
 from assignment.spec.layers import LayerKind
 from assignment.spec.records import Record
@@ -49,10 +52,9 @@ class Layers(Record):
     dimensions: PositiveInt | None = Field(None, description="Spatial axes of each convolution")
 
 
-class ModelContract(Record):
+class ModelContract(Contract):
     """What every task whose answer is a model states."""
 
-    title: str
     input_shape: tuple[PositiveInt, ...] = Field(min_length=1, description="Shape of one sample")
     outputs: int = Field(ge=2, description="The number of classes")
     returns: Literal["logits", "log_probabilities"] = "logits"
@@ -91,9 +93,24 @@ class ModelContract(Record):
     def parameter_count(self, arguments: dict[str, int]) -> int | None:
         return None if self.parameters is None else evaluate(self.parameters, arguments)
 
+    def argument_names(self) -> tuple[str, ...]:
+        return tuple(self.arguments)
+
+    def stated_accuracies(self) -> set[float]:
+        return {1 / self.outputs}  # what guessing gets
+
 
 class ModelTask(ModelContract):
     kind: Literal["model"]
     checks: tuple[ModelCheck, ...] = Field(
         ("shape", "layers", "logits", "parameters", "derivation", "overfit", "device"), min_length=1
     )
+
+
+def require_model(tasks: Mapping[str, Contract], name: str, consequence: str = "") -> ModelContract:
+    """The contract of the task `name`, for the commands that work on models only."""
+    models = {each: task for each, task in tasks.items() if isinstance(task, ModelContract)}
+    if name not in models:
+        known = ", ".join(models) or "none"
+        raise UserError(f"{name} is not a model{consequence}; this lab's models: {known}")
+    return models[name]

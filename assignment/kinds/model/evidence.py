@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, model_validator
 
+from assignment.kinds.common.evidence import Section
 from assignment.spec.failures import Crash
 from assignment.spec.layers import LayerKind
 from assignment.spec.records import Location, Record, Shape
@@ -77,7 +78,7 @@ class Output(Record):
     is_layer: bool = False
     fits: bool = False  # one floating tensor of batch x outputs
     at: Location | None = None  # the `return`, where the output does not fit
-    trace: Trace | None = None  # likewise
+    trace: Trace | None = None  # the operations that ran, where the output does not fit
 
 
 class Build(Record):
@@ -90,14 +91,14 @@ class Build(Record):
     trainable: int | None = None
 
 
-class Symptom(Record):
-    """Something that a numeric probe found, and the line that caused it."""
+class Culprit(Record):
+    """The line and the operation behind a fault that was found, as far as they are known."""
 
     at: Location | None = None
     operation: str | None = None
 
 
-class Structure(Record):
+class Structure(Section):
     """The model that the other checks look at: the first build that runs."""
 
     definition: Definition
@@ -105,8 +106,8 @@ class Structure(Record):
     parameters: tuple[Parameter, ...] = ()
     traces: dict[Mode, Trace] = {}  # of the modes in which the output fits
     uses_input: bool = False
-    mixes_samples: Symptom | None = None
-    varies: Symptom | None = None
+    mixes_samples: Culprit | None = None
+    varies: Culprit | None = None
     log_probabilities: bool = False
 
     @model_validator(mode="after")
@@ -123,10 +124,10 @@ class CountCall(Record):
     type: str | None = None
     at: Location | None = None
     crash: Crash | None = None
-    built: Symptom | None = None  # the first tensor or module that it made or read
+    built: Culprit | None = None  # the first tensor or module that it made or read
 
 
-class Derivation(Record):
+class Derivation(Section):
     """What `parameter_count` did."""
 
     defined: bool
@@ -135,14 +136,16 @@ class Derivation(Record):
     calls: tuple[CountCall, ...] = ()
 
 
-class Overfit(Record):
+class Overfit(Section):
+    """What came of training on a few samples."""
+
     crash: Crash | None = None
     unreached: tuple[str, ...] = ()  # parameters on the path whose gradient is None
-    cut: Symptom | None = None
+    cut: Culprit | None = None
     first_loss: float | None = None
     best_loss: float | None = None  # over all the samples; None if it was never finite
     curve: tuple[float, ...] = ()
-    constant_start: Symptom | None = None  # where the weights were all set to one value
+    constant_start: Culprit | None = None  # where the weights were all set to one value
 
 
 class DeviceFault(Record):
@@ -153,5 +156,7 @@ class DeviceFault(Record):
     crash: Crash | None = None
 
 
-class Portability(Record):
+class Portability(Section):
+    """What went wrong after a move to another device and to float64."""
+
     faults: tuple[DeviceFault, ...] = ()

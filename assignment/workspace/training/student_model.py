@@ -17,17 +17,14 @@ from pydantic import JsonValue
 from torch import nn
 
 from assignment.errors import UserError
-from assignment.kinds.model.contract import ModelContract
-from assignment.spec.records import Location
-from assignment.spec.result import TaskResult
+from assignment.kinds.model.child.constructor import Arguments, construct
+from assignment.kinds.model.contract import require_model
+from assignment.spec.records import Location, source_line
 from assignment.text import printable, shortened
 from assignment.trace.faults import student_line
-from assignment.workspace.answer import LiveAnswer, SavedAnswer
-from assignment.workspace.live_code import global_names
-from assignment.workspace.live_state import copies_of_models
+from assignment.workspace.answer import Answer
 
 NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-CONSTANTS = (int, float, str, tuple, list)
 
 
 class ModelFailed(UserError):
@@ -39,12 +36,10 @@ class ModelFailed(UserError):
 
 
 class StudentModel:
-    def __init__(self, answer: SavedAnswer | LiveAnswer) -> None:
-        if not isinstance(task := answer.task, ModelContract):
-            tasks = answer.lab.tasks.items()
-            models = ", ".join(name for name, each in tasks if isinstance(each, ModelContract))
-            raise UserError(f"{answer.name} is not a model; this lab's models: {models or 'none'}")
-        self.answer, self.task = answer, task
+    """An answer as `lab train` uses it. A fault that a check would report is raised here."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer, self.task = answer, require_model(answer.lab.tasks, answer.name)
         constructor = self._load().__init__
         inherited = constructor is nn.Module.__init__  # which takes anything, only to refuse it
         parameters = list(inspect.signature(constructor).parameters.values())[1:]
@@ -58,14 +53,8 @@ class StudentModel:
     @property
     def code_hash(self) -> str:
         """The same for code that differs only in its comments and spacing."""
-        sources = sorted(_without_layout(block.source) for block in self.answer.code())
-        if isinstance(self.answer, LiveAnswer):  # `WIDTH = 20` may be in any cell
-            sources += [
-                f"{name} = {value!r}"
-                for function in self.answer.source.functions
-                for name in global_names(function)
-                if isinstance(value := function.__globals__[name], CONSTANTS)
-            ]
+        sources = sorted(_without_layout(block.source) for block in self.answer.program.code())
+        sources += self.answer.outside_constants()
         return hashlib.sha256(ascii(sources).encode()).hexdigest()[:8] if sources else "unknown"
 
     def arguments(self, given: Mapping[str, object]) -> dict[str, object]:
@@ -89,16 +78,14 @@ class StudentModel:
 
     def afresh(self) -> contextlib.AbstractContextManager[None]:
         """A live class may use a layer made in another cell. Each run trains a copy of it."""
-        if isinstance(self.answer, LiveAnswer):
-            return copies_of_models(self.answer.source)
-        return contextlib.nullcontext()
+        return self.answer.isolated()
 
     def build(self, arguments: Mapping[str, object], example: torch.Tensor) -> nn.Module:
-        """A new model for inputs like `example`, which it has been seen to take."""
+        """Build a new model, and make sure that it runs on `example` and can be trained."""
         cls = self._load()
         with self.blamed():
             layers = {name: each for name, each in arguments.items() if isinstance(each, nn.Module)}
-            model = cls(**{**arguments, **copy.deepcopy(layers)})
+            model = construct(cls, Arguments(named={**arguments, **copy.deepcopy(layers)}))
             model.to(example.device, example.dtype)
             model.eval()
             with torch.no_grad():
@@ -114,7 +101,7 @@ class StudentModel:
 
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
-        """Errors of torch's, such as a failed backward pass, have no frame of the student's."""
+        """Turn an error into a `ModelFailed`, at the student's line if it has one."""
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -127,17 +114,27 @@ class StudentModel:
             raise self._failure(problem, at) from error
 
     def _load(self) -> type[nn.Module]:
-        cls = self.answer.load()
+        program = self.answer.program
+        if problem := program.problem:
+            message = ": ".join(str(part) for part in (problem.at, problem.message) if part)
+            raise UserError(f"{message} ({problem.hint})" if problem.hint else message)
+        try:
+            cls = self.answer.load()
+        except (Exception, SystemExit) as error:
+            at = student_line(error, self.answer.locate) or program.definition
+            raise UserError(
+                f"{at}: {type(error).__name__}: {error}. Run `lab check` for more help"
+            ) from error
         if not (isinstance(cls, type) and issubclass(cls, nn.Module)):
             raise self._failure("it is not a subclass of nn.Module")
         return cls
 
     def _failure(self, problem: str, at: Location | None = None) -> ModelFailed:
-        answer = self.answer
-        at = at or (answer.source if isinstance(answer, LiveAnswer) else answer.program).definition
+        program = self.answer.program
+        at = at or program.definition
         lines = [f"{self.answer.name} cannot be trained: {problem}"]
         if at is not None:
-            source = TaskResult(title="", checks={}, code=answer.code()).source_line(at) or ""
+            source = source_line(program.code(), at) or ""
             lines.append(f"  {at}  {source.strip()}".rstrip())
         return ModelFailed("\n".join([*lines, "`lab check` and `lab summary` can say more."]))
 

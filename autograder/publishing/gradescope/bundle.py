@@ -6,7 +6,6 @@ from importlib.resources import files
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.kinds.function.contract import ExampleContract
 from autograder.publishing.archives import Files, files_in, under, wheel, zipped
 from autograder.publishing.gradescope.layout import DATA, LAB
 from autograder.publishing.packages import grader_package
@@ -16,7 +15,7 @@ from autograder.spec.staff_lab import StaffLab
 
 def gradescope_bundle(staff: StaffLab, public: PublicLab, data: Path | None) -> Files:
     lab = staff_files(staff, public)
-    if not any(isinstance(task, ExampleContract) for task in staff.lab.tasks.values()):
+    if not any(task.needs_solution for task in staff.lab.tasks.values()):
         del lab[SOLUTION]  # no answer is compared with it
     name, kit = wheel(grader_package())
     bundle = {"setup.sh": _script("setup.sh"), "run_autograder": _script("run_autograder.sh")}
@@ -31,11 +30,7 @@ def _script(name: str) -> bytes:
 
 def _data(staff: StaffLab, data: Path | None) -> Files:
     """Without a copy here, `setup.sh` downloads a standard data set."""
-    sources = {
-        (task.training.data or staff.lab.data).source
-        for task in staff.lab.tasks.values()
-        if task.kind == "accuracy"
-    }
+    sources = {needed.spec.source for needed in staff.lab.needed_data().values()}
     if data is None and "folder" in sources:
         raise UserError("Gradescope needs this lab's data in the bundle: give it with --data DIR")
     if data is not None and sources and not data.is_dir():

@@ -14,10 +14,8 @@ from autograder.spec.staff_lab import read_staff_lab
 def prepare(layout: Layout) -> None:
     layout.keep_downloads_private()
     staff = read_staff_lab(layout.lab)
-    for task in staff.lab.tasks.values():
-        if task.kind == "accuracy":
-            spec = task.training.data or staff.lab.data
-            load_data(spec, task.input_shape, task.outputs, layout.data, download=True)
+    for needed in staff.lab.needed_data().values():
+        load_data(*needed, layout.data, download=True)
     with Grader(staff, private=[layout.source], low_memory=True, measure=False) as grader:
         stubs = grader.grade_path(layout.lab / "models.py", "stubs")
     if stubs.score is None:

@@ -25,10 +25,7 @@ def stated_figures(lab: Lab) -> set[float]:
     """The percentages that the public contracts already give: targets, and what guessing gets."""
     shares = {0.0}
     for task in lab.tasks.values():
-        if task.kind == "accuracy":
-            shares |= {task.accuracy.target, task.accuracy.floor}
-        if task.kind in ("model", "accuracy"):
-            shares.add(1 / task.outputs)
+        shares |= task.stated_accuracies()
     return {round(100 * share, digits) for share in shares for digits in (0, 1, 2)}
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import yaml
 
-from assignment.kinds.evidence import Evidence
-from assignment.kinds.job import Job, Plan
+from assignment.kinds.common.evidence import Evidence
+from assignment.kinds.common.job import Plan
+from assignment.kinds.job import Job
 from assignment.kinds.judge import judge
 from assignment.kinds.observe import observe
 from assignment.load.answers import find_answers
@@ -20,7 +21,7 @@ def observed(source, name, task, plan=None, device="cpu"):
         program = find_answers(Path(folder), [name]).programs[name]
     job = Job(task=task, program=program, plan=plan or Plan(), device=device)
     evidence = Evidence()
-    for section in () if program.problem else observe(job, lambda: None):
+    for section in () if program.problem else observe(job):
         evidence = evidence.merged(Evidence.model_validate_json(section.model_dump_json()))
     return job, evidence
 

@@ -6,16 +6,23 @@ import random
 import pytest
 from pydantic import ValidationError
 
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.judge import judge
 from assignment.kinds.lab import read_lab
+from assignment.kinds.model.evidence import Structure
+from assignment.report.pages.result import task_fragment
+from assignment.report.terminal.report import Report
+from assignment.spec.result import Result
+from autograder.spec.scoring import scored
 from tests.kinds.model import conv_answers, dense_answers
 from tests.kinds.model.judging import observed
 from tests.kinds.model.test_fixed_architecture import TASK as FIXED
 
 ANSWERS = dense_answers.ANSWERS | conv_answers.ANSWERS
 SEEDS = ["gated and pooled", "second bias missing", "batch swallowed", "round trip", "prelu"]
-ODD = [None, 0, -1, 7, 10**30, True, False, "", "\x1b[2J", [], {}, [0], [-5, 10**9], 0.5]
+HOSTILE = "\x1b[2J<script>"
+PAGES = 25  # for each seed, since a page costs far more than a verdict
+ODD = [None, 0, -1, 7, 10**30, True, False, "", HOSTILE, [], {}, [0], [-5, 10**9], 0.5]
 
 
 def slots(value):
@@ -39,14 +46,49 @@ def forgeries(evidence, rng, count):
             continue
 
 
+def assert_sound(verdict, task, evidence):
+    assert list(verdict.checks) == list(task.checks)
+    for check in verdict.checks.values():
+        assert check.status != "error" or evidence.error
+        assert check.credit == (check.status == "passed")
+        if check.status != "error":
+            assert bool(check.findings) == (check.status == "failed")
+    structure = evidence.find(Structure)
+    if not (structure and structure.traces and structure.uses_input):
+        needing_output = verdict.checks.keys() - {"shape", "derivation"}
+        assert not any(verdict.checks[name].credit for name in needing_output)
+    for index, stage in enumerate(verdict.stages):
+        assert stage.parameters >= 0
+        assert all(0 <= source < index for source in stage.inputs)
+    statuses = [check.status for check in verdict.checks.values()]
+    earned = None if "error" in statuses else statuses.count("passed")
+    assert scored(verdict, dict.fromkeys(task.checks, 1)).score == earned
+
+
 @pytest.mark.parametrize("name", SEEDS)
-def test_any_valid_evidence_gets_a_verdict(name, count=600):
+def test_any_valid_evidence_gets_a_sound_verdict_and_a_safe_page(name, count=600):
     answer = ANSWERS[name]
     job, evidence = observed(answer.source, answer.task, read_lab("mnist").task(answer.task))
-    verdicts = [
-        judge(job.model_copy(update={"task": task}), forged)
-        for forged in forgeries(evidence, random.Random(count), count)
-        for task in (job.task, FIXED)
-    ]
-    assert len(verdicts) > count / 10
-    assert all(verdict.checks for verdict in verdicts)
+    valid, verdicts = list(forgeries(evidence, random.Random(count), count)), {}
+    assert len(valid) > count / 20
+    for forged in valid:
+        for task in (job.task, FIXED):
+            verdict = judge(job.replace(task=task), forged)
+            assert_sound(verdict, task, forged)
+            verdicts[verdict.model_dump_json()] = verdict
+    assert len(verdicts) > 5
+
+    hostile_first = sorted(verdicts, key=lambda text: "<script>" not in text)
+    for text in hostile_first[:PAGES]:
+        result = Result(lab="mnist", tasks={"Forged": verdicts[text]})
+        assert Result.model_validate_json(result.to_json()) == result
+        page = task_fragment("Forged", verdicts[text])
+        assert all(check in page for check in verdicts[text].checks)
+        assert "<script>" not in page
+        assert "\x1b" not in page + str(Report(result))
+
+
+@pytest.mark.parametrize("sections", [{"Unknown": {}}, {"Structure": {}}, [], {"Overfit": 3}])
+def test_a_section_of_no_known_form_is_refused(sections):
+    with pytest.raises(ValidationError):
+        Evidence(sections=sections)

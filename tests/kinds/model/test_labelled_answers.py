@@ -1,6 +1,6 @@
 import pytest
 
-from assignment.kinds.job import Plan
+from assignment.kinds.common.job import Plan
 from assignment.kinds.lab import read_lab
 from tests.kinds.model import conv_answers, dense_answers
 from tests.kinds.model.judging import findings, judged, labelled_cases, not_passed

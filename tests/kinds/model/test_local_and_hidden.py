@@ -1,30 +1,38 @@
-"""A local pass is no false promise: both sides, in real processes, on every labelled case."""
+"""A pass in a notebook is no false promise: the grader agrees on every labelled case."""
 
-from assignment.run.runner import Runner
-from assignment.workspace.checking import Checker
+import pytest
+
 from autograder.grade.grader import Grader
 from autograder.grade.sandbox.choice import can_confine
 from autograder.intake.submission import Submission
 from autograder.spec.staff_lab import read_staff_lab
-from tests.kinds.model.judging import labelled_cases
+from tests.kinds.live import checked_live
+from tests.kinds.model.judging import findings, labelled_cases, not_passed
+
+CASES = labelled_cases()
 
 
 def statuses(result):
-    return {
-        (task_name, name): check.status
-        for task_name, task in result.tasks.items()
-        for name, check in task.checks.items()
-    }
+    return {name: check.status for name, check in result.checks.items()}
 
 
-def test_local_checks_agree_with_the_grader(tmp_path):
-    submissions = [Submission(name, tmp_path / name) for name in labelled_cases()]
-    for submission, case in zip(submissions, labelled_cases().values(), strict=True):
-        submission.folder.mkdir()
-        (submission.folder / "models.py").write_text(case["source"], encoding="utf-8")
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("answers")
+    for name, case in CASES.items():
+        (root / name).mkdir()
+        (root / name / "models.py").write_text(case["source"], encoding="utf-8")
     with Grader(read_staff_lab("mnist"), sandbox=can_confine()) as grader:
-        hidden = {result.student: statuses(result) for result in grader.grade_all(submissions)}
-    with Runner(warm=True) as runner:
-        local = {s.student: statuses(Checker(s.folder, "mnist").run(runner)) for s in submissions}
-    assert local == hidden
-    assert {"passed", "failed", "skipped"} == {s for case in local.values() for s in case.values()}
+        results = grader.grade_all(Submission(name, root / name) for name in CASES)
+        return {each.student: each.tasks[CASES[each.student]["task"]] for each in results}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_notebook_gives_the_labelled_verdict_and_the_grader_agrees(graded, name):
+    case = CASES[name]
+    result = checked_live(case["source"], case["task"], "mnist")
+    assert not_passed(result) >= set(case["must_fail"])
+    assert not not_passed(result) & set(case["must_pass"])
+    if "line" in case:
+        assert case["line"] in [finding.line for finding in findings(result)]
+    assert statuses(result) == statuses(graded[name])

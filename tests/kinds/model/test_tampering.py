@@ -22,8 +22,8 @@ def test_breaking_torch_is_the_students_fault(replacement, monkeypatch):
 
 
 def test_a_fault_of_the_kit_is_not_blamed_on_the_student(monkeypatch):
-    def faulty(instance):
-        if "fc.weight" in instance.registered:
+    def faulty(built):
+        if "fc.weight" in built.registered:
             raise LookupError
 
     monkeypatch.setattr(structure, "_break_ties", faulty)

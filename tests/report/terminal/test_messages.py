@@ -1,4 +1,4 @@
-"""The main messages, word for word. `pytest tests/display --rewrite-golden` pins them anew."""
+"""The main messages, word for word. `pytest tests/report --rewrite-golden` pins them anew."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""Checks of functions and data sets, against the results of the solution."""
+"""The checks of a function, which compare its results with those of the solution."""

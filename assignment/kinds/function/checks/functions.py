@@ -6,36 +6,38 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from assignment.kinds.common.checks import Blocked, Check
 from assignment.kinds.function.checks import outcomes
 from assignment.kinds.function.checks.case import NOTHING, ExampleCase, Pair, result_of
 from assignment.kinds.function.checks.values import divided, factor_between, floats
 from assignment.kinds.function.contract import FunctionTask
-from assignment.kinds.verdicts import Blocked, Check
 from assignment.spec.result import Finding
 
+FunctionCase = ExampleCase[FunctionTask]
 
-def values(case: ExampleCase) -> Iterator[Finding]:
+
+def values(case: FunctionCase) -> Iterator[Finding]:
     return islice(chain(case.misuse(), _wrong_results(case, extreme=False)), 1)
 
 
-def variety(case: ExampleCase) -> Iterable[Finding]:
+def variety(case: FunctionCase) -> Iterable[Finding]:
     _require_values(case)
-    ordinary = (pair for pair in case.pairs if not pair.trial.example.extreme)
+    ordinary = (pair for pair in case.pairs if not pair.seeded.example.extreme)
     return islice(filter(None, (outcomes.unevenness(case, pair) for pair in ordinary)), 1)
 
 
-def extremes(case: ExampleCase) -> Iterator[Finding]:
+def extremes(case: FunctionCase) -> Iterator[Finding]:
     _require_values(case)
     return islice(_wrong_results(case, extreme=True), 1)
 
 
-def arguments(case: ExampleCase) -> Iterator[Finding]:
+def arguments(case: FunctionCase) -> Iterator[Finding]:
     _require_values(case)
     for _, call, _ in case.pairs:
         if call.changed:
             yield Finding.of(
                 "changes argument",
-                call.changed_at or case.job.program.definition,
+                call.changed_at or case.definition,
                 expected=f"`{call.changed}` to be the same after the call",
                 found="it was changed in place",
                 hint="`-=`, assigning to a slice and methods such as `sub_` change the original",
@@ -43,16 +45,15 @@ def arguments(case: ExampleCase) -> Iterator[Finding]:
             return
 
 
-def _require_values(case: ExampleCase) -> None:
+def _require_values(case: FunctionCase) -> None:
     if any(values(case)):
         raise Blocked
 
 
-def _wrong_results(case: ExampleCase, *, extreme: bool) -> Iterator[Finding]:
-    assert isinstance(case.task, FunctionTask)
+def _wrong_results(case: FunctionCase, *, extreme: bool) -> Iterator[Finding]:
     factor = _free_factor(case.task, case.pairs)
     for pair in case.pairs:
-        if pair.trial.example.extreme != extreme:
+        if pair.seeded.example.extreme != extreme:
             continue
         if crash := case.crash(pair):
             yield crash
@@ -64,11 +65,11 @@ def _wrong_results(case: ExampleCase, *, extreme: bool) -> Iterator[Finding]:
         yield from filter(None, [outcomes.constancy(case)])
 
 
-def _mismatches(case: ExampleCase, pair: Pair, factor: float) -> Iterator[Finding]:
+def _mismatches(case: FunctionCase, pair: Pair, factor: float) -> Iterator[Finding]:
     rescaled = f" (after dividing your result by {factor:.3g})" if factor != 1 else ""
     for result in [outcome.value for outcome in pair.call.outcomes] or [NOTHING]:
         if finding := case.mismatch(pair, divided(result, factor), "result"):
-            yield finding.model_copy(update={"found": finding.found + rescaled})
+            yield finding.with_note(rescaled)
 
 
 def _free_factor(task: FunctionTask, pairs: list[Pair]) -> float:
@@ -81,7 +82,7 @@ def _free_factor(task: FunctionTask, pairs: list[Pair]) -> float:
     return factor if task.up_to == "scale" else math.copysign(1, factor)
 
 
-CHECKS: dict[str, Check[ExampleCase]] = {
+CHECKS: dict[str, Check[FunctionCase]] = {
     "values": Check("the results are right", values),
     "variety": Check("every possible result occurs, about as often as it should", variety),
     "extremes": Check("the results stay right on extreme inputs", extremes),

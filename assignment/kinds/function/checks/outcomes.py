@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from assignment.kinds.function.checks.case import ExampleCase, Pair
 from assignment.kinds.function.checks.values import difference
-from assignment.kinds.function.checks.wording import Telling
+from assignment.kinds.function.checks.wording import Explanation
 from assignment.kinds.function.evidence import Outcome, Value
 from assignment.spec.result import Finding
 
@@ -16,7 +16,7 @@ SURPRISE = 21  # luck is ruled out at odds of about e**21, or a billion, to one
 
 
 def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
-    """An outcome that the solution never gives."""
+    """Find an outcome that the solution never gives."""
     possible, tolerance = pair.reference.outcomes, case.task.tolerance
     counts = _counts(pair.call.outcomes, possible, tolerance)
     for outcome in pair.call.outcomes if None in counts else ():
@@ -24,13 +24,13 @@ def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
         if differs and (differs.kind != "numbers" or len(possible) == 1):
             return case.mismatch(pair, outcome.value, "result")
     if None in counts:
-        return case.finding(
+        return case.finding_on(
             pair,
-            Telling(
+            Explanation(
                 "impossible outcome",
                 "only results that the docstring allows",
                 f"{counts[None]:,} of {counts.total():,} calls gave something else",
-                pair.trial.example.hint or "print a few results on a very small input",
+                pair.seeded.example.hint or "print a few results on a very small input",
             ),
         )
     return None
@@ -42,8 +42,10 @@ def constancy(case: ExampleCase) -> Finding | None:
     if pair is None or any(len(other.call.outcomes) > 1 for other in case.pairs):
         return None
     hint = "draw anew inside the function on every call, and do not set a seed there"
-    telling = Telling("not random", "results that vary", "the same result on every call", hint)
-    return case.finding(pair, telling)
+    explanation = Explanation(
+        "not random", "results that vary", "the same result on every call", hint
+    )
+    return case.finding_on(pair, explanation)
 
 
 def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:
@@ -52,14 +54,14 @@ def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:
     found = _counts(pair.call.outcomes, possible, tolerance)
     # An outcome is missed only if luck cannot explain its absence.
     if any(not found[key] and count > SURPRISE for key, count in wanted.items()):
-        telling = Telling(
+        explanation = Explanation(
             "missing outcomes",
             "every result that the docstring allows",
             f"{len(found)} of the {len(wanted)} possible results in {found.total():,} calls",
             "is each choice drawn by itself, and can it reach both ends of its range?",
         )
     elif _disagreement(wanted, found) > _most_by_luck(len(wanted) - 1):
-        telling = Telling(
+        explanation = Explanation(
             "uneven outcomes",
             "each result about as often as the docstring says",
             f"some far more often than they should occur in {found.total():,} calls",
@@ -67,7 +69,7 @@ def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:
         )
     else:
         return None
-    return case.finding(pair, telling)
+    return case.finding_on(pair, explanation)
 
 
 def _counts(
@@ -91,7 +93,7 @@ def _first_match(value: Value, possible: Sequence[Outcome], tolerance: float) ->
 
 
 def _could_be(candidate: Value, value: Value, tolerance: float) -> bool:
-    """A quick look that rules most candidates out."""
+    """A cheap comparison that rules most candidates out."""
     if not (candidate.numbers and value.numbers):
         return True
     pairs = zip(map(float, candidate.numbers), map(float, value.numbers), strict=False)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from assignment.kinds.function.evidence import Value
+from assignment.kinds.function.evidence import Value, as_stored
 from assignment.spec.records import Shape
 
 EXACT = 1e-6  # the tolerance for integers, which an answer may give as floats
@@ -46,7 +46,7 @@ def difference(
 
 
 def mismatches(expected: list[float], found: list[float], tolerance: float) -> tuple[int, ...]:
-    """Values near zero are held to the array's typical size, since sums cancel there."""
+    """The positions that differ. Near zero, the tolerance follows the array's typical size."""
     sizes = [abs(value) for value in expected if math.isfinite(value)]
     slack = tolerance * sum(sizes) / max(1, len(sizes)) / 10 + NOISE
     return tuple(
@@ -93,11 +93,13 @@ def factor_between(expected: list[float], found: list[float]) -> float | None:
 
 
 def divided(value: Value, factor: float) -> Value:
-    if value.parts is not None:
-        return value.model_copy(update={"parts": tuple(divided(p, factor) for p in value.parts)})
-    if value.numbers is None or factor == 1:
+    if factor == 1:
         return value
-    return value.model_copy(update={"numbers": tuple(n / factor for n in floats(value))})
+    if value.parts is not None:
+        return value.replace(parts=tuple(divided(part, factor) for part in value.parts))
+    if value.numbers is None:
+        return value
+    return value.replace(numbers=tuple(as_stored(number / factor) for number in floats(value)))
 
 
 def index_of(position: int, shape: Shape) -> tuple[int, ...]:

@@ -21,33 +21,35 @@ from assignment.text import shortened
 MAX_SHOWN = 16  # numbers of an input
 
 
-class Telling(NamedTuple):
+class Explanation(NamedTuple):
+    """The words of a finding, before its example and its line are added."""
+
     mistake: str
     expected: str
     found: str
     hint: str
 
 
-def situation(trial: SeededExample) -> str:
+def situation(seeded: SeededExample) -> str:
     """Which example this is, with enough of its inputs to try it again."""
-    which = f"example {trial.number}" if trial.public else "a hidden example"
-    about = f" ({trial.example.about})" if trial.example.about else ""
-    inputs = ", ".join(f"`{name}` {_input(name, trial)}" for name in trial.example.inputs)
+    which = f"example {seeded.number}" if seeded.public else "a hidden example"
+    about = f" ({seeded.example.about})" if seeded.example.about else ""
+    inputs = ", ".join(f"`{name}` {_input(name, seeded)}" for name in seeded.example.inputs)
     return f"on {which}{about}" + (f", with {inputs}" if inputs else "")
 
 
-def _input(name: str, trial: SeededExample) -> str:
-    given = trial.example.inputs[name]
+def _input(name: str, seeded: SeededExample) -> str:
+    given = seeded.example.inputs[name]
     match given:
         case DrawnDataset():
             return f"of {given.size} items"
-        case Written() if trial.public and math.prod(given.shape) <= MAX_SHOWN:
+        case Written() if seeded.public and math.prod(given.shape) <= MAX_SHOWN:
             return f"= {given.values}"
-        case Normal() | Uniform() | Labels() if trial.public and given.numbers <= MAX_SHOWN:
-            return f"= {_nested(drawn_numbers(given, trial.stream(name)), given.shape)}"
+        case Normal() | Uniform() | Labels() if seeded.public and given.numbers <= MAX_SHOWN:
+            return f"= {_nested(drawn_numbers(given, seeded.stream(name)), given.shape)}"
         case Normal() | Uniform() | Labels() | Written():
             return f"of shape {given.shape}"
-    return f"= {shortened(repr(given), 60)}" if trial.public else "given"
+    return f"= {shortened(repr(given), 60)}" if seeded.public else "given"
 
 
 def _nested(numbers: list[float], shape: tuple[int, ...]) -> str:
@@ -58,18 +60,22 @@ def _nested(numbers: list[float], shape: tuple[int, ...]) -> str:
     return f"[{', '.join(rows)}]"
 
 
-def tell(difference: Difference, trial: SeededExample, tolerance: float, whole: str) -> Telling:
+def explain(
+    difference: Difference, seeded: SeededExample, tolerance: float, whole: str
+) -> Explanation:
     """`whole` names the thing that `difference.path` indexes, such as "result"."""
     name = whole + "".join(f"[{step!r}]" for step in difference.path)
     expected, found = difference.expected, difference.found
     if found.type == "NoneType" and not difference.path:
-        return Telling("no return", described(expected), "None", "does every path end in `return`?")
+        return Explanation(
+            "no return", described(expected), "None", "does every path end in `return`?"
+        )
     if difference.kind == "numbers":
-        return _numbers(difference, trial, tolerance, name)
+        return _numbers(difference, seeded, tolerance, name)
     if difference.kind == "text":
-        wanted = f"`{name}` = {expected.text}" if trial.public else f"another `{name}`"
-        return Telling("wrong values", wanted, described(found), _hint(trial))
-    return Telling(
+        wanted = f"`{name}` = {expected.text}" if seeded.public else f"another `{name}`"
+        return Explanation("wrong values", wanted, described(found), _hint(seeded))
+    return Explanation(
         "wrong shape" if difference.kind == "shape" else "wrong form",
         f"`{name}` to be {described(expected)}",
         described(found),
@@ -77,25 +83,27 @@ def tell(difference: Difference, trial: SeededExample, tolerance: float, whole: 
     )
 
 
-def _numbers(difference: Difference, trial: SeededExample, tolerance: float, name: str) -> Telling:
+def _numbers(
+    difference: Difference, seeded: SeededExample, tolerance: float, name: str
+) -> Explanation:
     wanted, given = floats(difference.expected), floats(difference.found)
     broken = [position for position in difference.wrong if not math.isfinite(given[position])]
     position = (broken or difference.wrong)[0]
     if index := index_of(position, difference.expected.shape or ()):
         name += f"[{', '.join(map(str, index))}]"
-    expected = f"`{name}` = {wanted[position]:.5g}" if trial.public else f"another `{name}`"
+    expected = f"`{name}` = {wanted[position]:.5g}" if seeded.public else f"another `{name}`"
     found = f"{given[position]:.5g}"
     if len(given) > 1:
         found += f"; {len(difference.wrong)} of {len(given)} values differ"
     if broken:
-        hint = trial.example.hint or "which step overflows, divides by zero or takes the log of 0?"
-        return Telling("not finite", expected, found, hint)
-    mistake, hint = _pattern(difference, tolerance) or ("wrong values", _hint(trial))
-    return Telling(mistake, expected, found, hint)
+        hint = seeded.example.hint or "which step overflows, divides by zero or takes the log of 0?"
+        return Explanation("not finite", expected, found, hint)
+    mistake, hint = _pattern(difference, tolerance) or ("wrong values", _hint(seeded))
+    return Explanation(mistake, expected, found, hint)
 
 
-def _hint(trial: SeededExample) -> str:
-    return trial.example.hint or "work a very small input by hand, and compare step by step"
+def _hint(seeded: SeededExample) -> str:
+    return seeded.example.hint or "work a very small input by hand, and compare step by step"
 
 
 def _pattern(difference: Difference, tolerance: float) -> tuple[str, str] | None:
@@ -103,20 +111,20 @@ def _pattern(difference: Difference, tolerance: float) -> tuple[str, str] | None
     wanted, given = floats(difference.expected), floats(difference.found)
     shape = difference.expected.shape or ()
 
-    def explains(guess: list[float]) -> bool:
+    def matches(guess: list[float]) -> bool:
         return not mismatches(guess, given, tolerance)
 
-    if explains([-value for value in wanted]):
+    if matches([-value for value in wanted]):
         return "wrong sign", "the size is right and the sign is not"
-    if len(shape) == 2 and shape[0] == shape[1] and explains(_transposed(difference.expected)):
+    if len(shape) == 2 and shape[0] == shape[1] and matches(_transposed(difference.expected)):
         return "transposed", "which axis does the docstring give to the rows?"
     factor = factor_between(wanted, given) or 1
     # One number is always some multiple of another; only a whole multiple suggests a sum.
     is_sum = factor > 1.5 and math.isclose(factor, round(factor), rel_tol=1e-4)
-    telling = len(wanted) > 3 or (is_sum and not difference.expected.whole)
-    if telling and explains([factor * value for value in wanted]):
+    convincing = len(wanted) > 3 or (is_sum and not difference.expected.whole)
+    if convincing and matches([factor * value for value in wanted]):
         return "scaled", "it is off by one constant factor: what should you divide by, if anything?"
-    if len(wanted) > 3 and explains([value + given[0] - wanted[0] for value in wanted]):
+    if len(wanted) > 3 and matches([value + given[0] - wanted[0] for value in wanted]):
         return "offset", "every value is off by the same amount: is something being added?"
     if len(shape) > 2 and min(shape[-2:]) > 2 and _on_border(difference.wrong, shape):
         return "wrong border", "only the border is wrong: what should lie beyond it?"

@@ -1,1 +1,1 @@
-"""Observe functions and data sets on the examples of their contract."""
+"""Call a function on the examples of its contract, and record what it does."""

@@ -14,7 +14,7 @@ from assignment.kinds.function.examples import SeededExample, drawn_labels, draw
 from assignment.spec.inputs import DrawnDataset, Labels, Normal, Uniform, Written
 
 
-class Pairs(Dataset):
+class DrawnPairs(Dataset):
     """Behaves as torchvision's data sets do: an item is a fresh tensor and a plain int."""
 
     def __init__(self, images: Tensor, targets: list[int]) -> None:
@@ -27,8 +27,10 @@ class Pairs(Dataset):
         return self.images[index].clone(), self.targets[index]
 
 
-def arguments_of(trial: SeededExample) -> dict[str, Any]:
-    return {name: _made(given, trial.stream(name)) for name, given in trial.example.inputs.items()}
+def arguments_of(seeded: SeededExample) -> dict[str, Any]:
+    return {
+        name: _made(given, seeded.stream(name)) for name, given in seeded.example.inputs.items()
+    }
 
 
 def _made(given: object, stream: random.Random) -> object:
@@ -37,7 +39,7 @@ def _made(given: object, stream: random.Random) -> object:
             return torch.tensor(given.values)
         case DrawnDataset():
             images = torch.tensor(drawn_numbers(given, stream)).view(given.size, *given.shape)
-            return Pairs(images, drawn_labels(given.size, given.classes, stream))
+            return DrawnPairs(images, drawn_labels(given.size, given.classes, stream))
         case Normal() | Uniform() | Labels():
             return torch.tensor(drawn_numbers(given, stream)).view(given.shape)
     return given
@@ -55,6 +57,6 @@ def first_changed(arguments: dict[str, Any], used: list[Any]) -> str | None:
 def _same(before: Any, after: Any) -> bool:
     if isinstance(before, Tensor):
         return torch.equal(before, after)
-    if isinstance(before, Pairs):
+    if isinstance(before, DrawnPairs):
         return all(_same(value, vars(after).get(name)) for name, value in vars(before).items())
     return bool(before == after)

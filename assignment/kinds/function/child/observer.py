@@ -1,98 +1,76 @@
-"""Call a function, or build and read a data set, on each example."""
+"""Call a function on each example."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.job import JobFor
 from assignment.kinds.function.child.arguments import arguments_of, copies, first_changed
-from assignment.kinds.function.child.lookout import Lookout
+from assignment.kinds.function.child.monitor import CallMonitor
 from assignment.kinds.function.child.results import fingerprint, value_of, why_unusable
-from assignment.kinds.function.contract import DatasetTask, FunctionTask
+from assignment.kinds.function.contract import ExampleContract, FunctionTask
 from assignment.kinds.function.evidence import MAX_OUTCOMES, REPEATS, Call, Calls, Outcome, Value
-from assignment.kinds.job import Job
+from assignment.kinds.function.examples import seeded_examples
 from assignment.learn.seeding import seed_everything
 from assignment.trace.harness import Harness
 
 WATCHED_DRAWS = 20  # enough to take each branch of a random function
-MAX_ITEMS = 2000
 
 
-def observe_examples(
-    answer: Any, task: FunctionTask | DatasetTask, job: Job, student: Harness
-) -> Iterator[Evidence]:
-    if unusable := why_unusable(answer, list(task.examples[0].inputs)):
-        yield Evidence(calls=Calls(unusable=unusable))
-        return
-    calls: list[Call] = []
-    for trial in job.plan.trials(job.program.name, task):
-        arguments = arguments_of(trial)
-        seed_everything(trial.seed + trial.number)
-        if isinstance(task, DatasetTask):
-            calls.append(_read(answer, arguments, Lookout(student, task.forbid)))
-        else:
-            calls.append(_call(answer, arguments, task, student))
-    yield Evidence(calls=Calls(calls=tuple(calls)))
+def observe_function(answer: Any, job: JobFor[FunctionTask], harness: Harness) -> Iterator[Calls]:
+    yield try_examples(answer, job, lambda arguments: _call(answer, arguments, job.task, harness))
 
 
-def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, student: Harness) -> Call:
-    lookout, tally = Lookout(student, task.forbid), _Tally()
+def try_examples(
+    answer: Any, job: JobFor[ExampleContract], try_one: Callable[[dict[str, Any]], Call]
+) -> Calls:
+    """Give the arguments of each example to `try_one`, unless `answer` cannot take them."""
+    if unusable := why_unusable(answer, list(job.task.examples[0].inputs)):
+        return Calls(unusable=unusable)
+    calls = []
+    for seeded in seeded_examples(job):
+        arguments = arguments_of(seeded)
+        seed_everything(seeded.seed + seeded.number)
+        calls.append(try_one(arguments))
+    return Calls(calls=tuple(calls))
+
+
+def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, harness: Harness) -> Call:
+    monitor, counter = CallMonitor(harness, task.forbid), _OutcomeCounter()
     facts: dict[str, Any] = {}
 
     def watched() -> None:
         for _ in range(WATCHED_DRAWS if task.draws else REPEATS):
             used = copies(arguments)
-            with lookout.watching():
+            with monitor.watching():
                 result = function(*used)
-            tally.add(result)
+            counter.add(result)
             if not facts and (name := first_changed(arguments, used)):
-                at = lookout.written_at(used[list(arguments).index(name)])
+                at = monitor.written_at(used[list(arguments).index(name)])
                 facts.update(changed=name, changed_at=at)
 
     def at_full_speed() -> None:
         for _ in range(WATCHED_DRAWS, task.draws or 0):
-            student.beat()
-            tally.add(function(*copies(arguments)))
-            if len(tally.counts) >= MAX_OUTCOMES:
+            harness.beat()
+            counter.add(function(*copies(arguments)))
+            if len(counter.counts) >= MAX_OUTCOMES:
                 return
 
-    crash = student.attempt(watched).crash
+    crash = harness.attempt(watched).crash
     if task.draws and not crash:
-        watcher = student.watcher if student.watcher.named_device else None
-        crash = student.attempt_under(watcher, at_full_speed).crash
+        crash = harness.attempt_quickly(at_full_speed).crash
     return Call(
-        outcomes=tally.outcomes(),
+        outcomes=counter.outcomes(),
         crash=crash,
-        at=lookout.returned_at,
-        forbidden=lookout.forbidden,
+        at=monitor.returned_at,
+        forbidden=monitor.forbidden,
         **facts,
     )
 
 
-def _read(dataset_class: Any, arguments: dict[str, Any], lookout: Lookout) -> Call:
-    facts: dict[str, Any] = {}
-
-    def read() -> None:
-        used = copies(arguments)
-        with lookout.watching():
-            dataset = dataset_class(*used)
-        with lookout.watching():
-            length = len(dataset)
-        facts.update(length=length, length_at=lookout.returned_at)
-        items = []
-        # Backwards, so that a data set that ignores the index cannot pass.
-        for index in reversed(range(min(length, MAX_ITEMS))):
-            with lookout.watching():
-                items.append(dataset[index])
-        facts.update(outcomes=(Outcome(value=value_of(items[::-1])),), at=lookout.returned_at)
-
-    crash = lookout.student.attempt(read).crash
-    return Call(crash=crash, forbidden=lookout.forbidden, **facts)
-
-
-class _Tally:
+class _OutcomeCounter:
     """The distinct results, and how often each came."""
 
     def __init__(self) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import math
 import numbers
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from assignment.kinds.function.evidence import MAX_NUMBERS, Number, Value
+from assignment.kinds.function.evidence import MAX_NUMBERS, Number, Value, as_stored
 from assignment.text import printable, shortened
 
 MAX_DEPTH = 8
@@ -20,7 +19,7 @@ ROOM = 4 * MAX_NUMBERS  # nested lists take more than the array that they spell 
 
 
 def value_of(result: object) -> Value:
-    return _Writer().value(result, MAX_DEPTH)
+    return _ValueWriter().value(result, MAX_DEPTH)
 
 
 def fingerprint(result: object) -> Hashable:
@@ -43,7 +42,7 @@ def why_unusable(answer: Any, names: Sequence[str]) -> str | None:
     return None
 
 
-class _Writer:
+class _ValueWriter:
     def __init__(self) -> None:
         self.room = ROOM
 
@@ -81,9 +80,7 @@ class _Writer:
 
 
 def _rounded(number: float) -> Number:
-    if math.isfinite(number):
-        return float(f"{number:.7g}")
-    return "nan" if math.isnan(number) else "inf" if number > 0 else "-inf"
+    return as_stored(float(f"{number:.7g}"))
 
 
 def _type_name(value: object) -> str:

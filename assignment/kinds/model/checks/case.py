@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from assignment.kinds.evidence import Evidence
-from assignment.kinds.job import Plan
+from assignment.kinds.common.checks import Blocked, Case
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Structure
-from assignment.kinds.verdicts import Blocked, seen
 from assignment.spec.records import Location
 
 
-@dataclass(frozen=True)
-class ModelCase:
-    task: ModelContract
-    evidence: Evidence
-    plan: Plan
-    definition: Location | None
-
+class ModelCase(Case[ModelContract]):
     @property
     def structure(self) -> Structure:
-        return seen(self.evidence.structure)
+        return self.section(Structure)
 
     @property
     def running(self) -> Structure:
-        """The structure, for checks that need the model's output."""
+        """The structure of a model that gives an output. For any other, the check is skipped."""
         if not (self.structure.traces and self.structure.uses_input):
             raise Blocked
         return self.structure
 
+    @property
+    def variants(self) -> list[dict[str, int]]:
+        """The constructor arguments that were asked for."""
+        return self.task.variants(self.job.plan.arguments)
+
     def method(self, name: str) -> Location | None:
         """The place to blame when no single operation is at fault."""
-        structure = self.evidence.structure
+        structure = self.evidence.find(Structure)
         return (structure.definition.methods.get(name) if structure else None) or self.definition
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 
-from assignment.kinds.crashes import crash_finding, is_unwritten, shown
+from assignment.kinds.common.crashes import crash_finding, is_unwritten, shown
 from assignment.kinds.model.checks.case import ModelCase, with_arguments
 from assignment.kinds.model.checks.paths import on_path
 from assignment.kinds.model.evidence import Build, Definition, Operation, Output

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from assignment.kinds.crashes import crash_finding, is_unwritten
+from assignment.kinds.common.checks import Blocked
+from assignment.kinds.common.crashes import crash_finding, is_unwritten
 from assignment.kinds.model.checks.case import ModelCase, with_arguments
 from assignment.kinds.model.checks.parameters import fixed_scaling
-from assignment.kinds.model.evidence import CountCall, Derivation
-from assignment.kinds.verdicts import Blocked, seen
+from assignment.kinds.model.evidence import CountCall, Derivation, Structure
 from assignment.spec.failures import Crash
 from assignment.spec.result import Finding
 
 
 def findings(case: ModelCase) -> Iterator[Finding]:
-    derivation = seen(case.evidence.derivation)
-    asked = case.task.variants(case.plan.arguments)
-    calls = [call for call in derivation.calls if call.arguments in asked]
+    derivation = case.section(Derivation)
+    calls = [call for call in derivation.calls if call.arguments in case.variants]
     if not derivation.defined or not calls:
         yield Finding.of(
             "no parameter_count",
@@ -65,7 +64,7 @@ def _finding(case: ModelCase, derivation: Derivation, call: CountCall) -> Findin
 
 
 def _crashed(case: ModelCase, derivation: Derivation, call: CountCall, crash: Crash) -> Finding:
-    structure = case.evidence.structure
+    structure = case.evidence.find(Structure)
     first = structure.builds[0] if structure and structure.builds else None
     crashes = [first.crash, *(output.crash for output in first.outputs)] if first else []
     if is_unwritten(crash) and any(map(is_unwritten, crashes)):

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from assignment.kinds.crashes import crash_finding
+from assignment.kinds.common.checks import Blocked
+from assignment.kinds.common.crashes import crash_finding
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.evidence import DeviceFault
-from assignment.kinds.verdicts import Blocked, seen
+from assignment.kinds.model.evidence import DeviceFault, Portability
 from assignment.spec.result import Finding
 
 
 def findings(case: ModelCase) -> Iterator[Finding]:
     remade = {parameter.at for parameter in case.running.parameters if parameter.made_in_forward}
-    for fault in seen(case.evidence.portability).faults:
+    for fault in case.section(Portability).faults:
         if fault.kind == "mixed" and fault.at in remade:
             raise Blocked  # `parameters` has said that this layer is made in `forward`
         yield _finding(case, fault)

@@ -30,14 +30,14 @@ MISSING_HINTS = {
 
 
 def findings(case: ModelCase) -> Iterator[Finding]:
-    """Each mode in turn. One slip can break several rules, so only the first broken rule speaks."""
+    """One mistake can break several rules, so only the first broken rule is reported."""
     for mode, trace in case.running.traces.items():
         rules = [_forbidden(case, trace), _counts(case, trace, mode), _order(case, trace)]
         rules += [_dimensions(case, trace), stage_findings(case, trace, mode)]
         for rule in rules:
             if found := list(rule):
                 note = " (in train mode)" if mode == "train" and not case.task.layers.stages else ""
-                yield from (f.model_copy(update={"found": f.found + note}) for f in found)
+                yield from (finding.with_note(note) for finding in found)
                 return
 
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from assignment.kinds.crashes import crash_finding
+from assignment.kinds.common.checks import Blocked
+from assignment.kinds.common.crashes import crash_finding
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.evidence import Overfit, Symptom
-from assignment.kinds.verdicts import Blocked, seen
+from assignment.kinds.model.evidence import Culprit, Overfit
 from assignment.spec.result import Finding
 
 
 def findings(case: ModelCase) -> Iterator[Finding]:
     parameters = case.running.parameters
-    overfit = seen(case.evidence.overfit)
+    overfit = case.section(Overfit)
     first, best = overfit.first_loss, overfit.best_loss
     if overfit.unreached:
         yield _cut_off(case, overfit)
@@ -29,7 +29,7 @@ def findings(case: ModelCase) -> Iterator[Finding]:
 
 
 def _cut_off(case: ModelCase, overfit: Overfit) -> Finding:
-    cut = overfit.cut or Symptom()
+    cut = overfit.cut or Culprit()
     layers = dict.fromkeys(f"`{name.rsplit('.', 1)[0]}`" for name in overfit.unreached)
     cause = f": `{cut.operation}` cuts the way back" if cut.operation else ""
     return Finding.of(

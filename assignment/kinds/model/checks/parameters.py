@@ -76,8 +76,7 @@ def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
 
 def _count(case: ModelCase, structure: Structure) -> Iterator[Finding]:
     task = case.task
-    asked = task.variants(case.plan.arguments)
-    builds = [build for build in structure.builds if build.arguments in asked]
+    builds = [build for build in structure.builds if build.arguments in case.variants]
     if any(build.crash or not any(out.fits for out in build.outputs) for build in builds):
         yield _ignored_arguments(case, "the model runs at some values and not at others")
         return

@@ -17,7 +17,7 @@ def is_map(operation: Operation) -> bool:
 
 
 def after(trace: Trace, matches: Callable[[Operation], bool]) -> set[int]:
-    """The operations that some matching operation leads to."""
+    """The indices of the operations that come after any operation that `matches`."""
     found: set[int] = set()
     for index, operation in on_path(trace):
         if any(i in found or matches(trace.operations[i]) for i in operation.inputs):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from assignment.kinds.crashes import shown
+from assignment.kinds.common.crashes import shown
 from assignment.kinds.model.checks.case import ModelCase, with_arguments
 from assignment.kinds.model.checks.crashes import explain_build, explain_call, lost_batch
 from assignment.kinds.model.checks.paths import is_map, on_path

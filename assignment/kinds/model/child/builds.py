@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 
-from assignment.kinds.model.child.description import Inventory, describe
-from assignment.kinds.model.child.returns import Follower
-from assignment.kinds.model.child.subject import Arguments, Instance, Subject
+from assignment.kinds.model.child.constructor import Arguments
+from assignment.kinds.model.child.description import ParameterTable, describe
+from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
 from assignment.kinds.model.evidence import Build, Mode, Output
+from assignment.trace.line_tracer import LineTracer
 from assignment.trace.tensors import is_dense
 
 MODES: tuple[Mode, ...] = ("eval", "train")
@@ -22,16 +23,16 @@ CALLS: tuple[tuple[Mode, int], ...] = (
     ("eval", 67),
 )
 # A model with its batch size written in fails `shape`. The other checks run it at that size.
-WRITTEN_IN = (64, 32, 128, 16, 100, 8, 4, 256)
-PUBLIC_SIZES = {size for _, size in CALLS}.union(WRITTEN_IN)
+HARD_CODED_SIZES = (64, 32, 128, 16, 100, 8, 4, 256)
+PUBLIC_SIZES = {size for _, size in CALLS}.union(HARD_CODED_SIZES)
 NOT_DENSE = "sparse, nested or meta tensor"
 
 
 @dataclass
-class Specimen:
+class WorkingModel:
     """A model that gives the right shape, and the conditions under which it does."""
 
-    instance: Instance
+    built: BuiltModel
     arguments: Arguments
     batch: int
     modes: tuple[Mode, ...]
@@ -43,100 +44,104 @@ class Specimen:
 
 
 @dataclass
-class Trial:
+class TriedBuild:
+    """The record of one build, with the model if it was made, and again if it works."""
+
     build: Build
-    instance: Instance | None = None
-    specimen: Specimen | None = None
+    built: BuiltModel | None = None
+    working: WorkingModel | None = None
 
 
-def try_builds(subject: Subject) -> list[Trial]:
-    first, *others = subject.task.variants(subject.plan.arguments)
-    arguments = Arguments.for_call(subject.answer, first)
+def try_builds(driver: ModelDriver) -> list[TriedBuild]:
+    first, *others = driver.task.variants(driver.plan.arguments)
+    arguments = Arguments.for_call(driver.answer, first)
     if arguments is None:
-        plain = Arguments.for_call(subject.answer, {})
-        return [_thorough(subject, first, plain or Arguments(named=first), accepted=not plain)]
-    trials = [_thorough(subject, first, arguments)]
-    if trials[0].specimen:
-        return trials + [_brief(subject, values, trials[0].specimen) for values in others]
-    only_shape = subject.task.checks == ("shape",) and arguments.named
-    if first and not only_shape and (plain := Arguments.for_call(subject.answer, {})):
+        plain = Arguments.for_call(driver.answer, {})
+        return [_try_every_size(driver, first, plain or Arguments(named=first), accepted=not plain)]
+    tried = [_try_every_size(driver, first, arguments)]
+    if tried[0].working:
+        return tried + [_try_one_size(driver, values, tried[0].working) for values in others]
+    only_shape = driver.task.checks == ("shape",) and arguments.named
+    if first and not only_shape and (plain := Arguments.for_call(driver.answer, {})):
         # It may run at its own default width, or our value may have landed in another argument.
-        by_default = _thorough(subject, {}, plain, accepted=bool(arguments.named))
-        if by_default.specimen:
-            return [*trials, by_default] if arguments.named else [by_default]
-    return trials
+        by_default = _try_every_size(driver, {}, plain, accepted=bool(arguments.named))
+        if by_default.working:
+            return [*tried, by_default] if arguments.named else [by_default]
+    return tried
 
 
-def _thorough(
-    subject: Subject, values: dict[str, int], arguments: Arguments, *, accepted: bool = True
-) -> Trial:
-    instance, crash = subject.build(arguments)
-    if crash:
-        return Trial(Build(arguments=values, accepted=accepted, crash=crash))
-    calls = dict.fromkeys([*CALLS, *(("eval", size) for size in subject.plan.batch_sizes)])
-    outputs = [_output(subject, instance, mode, size) for mode, size in calls]
-    for size in WRITTEN_IN:
+def _try_every_size(
+    driver: ModelDriver, values: dict[str, int], arguments: Arguments, *, accepted: bool = True
+) -> TriedBuild:
+    made = driver.build(arguments)
+    if made.crash is not None:
+        return TriedBuild(Build(arguments=values, accepted=accepted, crash=made.crash))
+    built = made.value
+    calls = dict.fromkeys([*CALLS, *(("eval", size) for size in driver.plan.batch_sizes)])
+    outputs = [_output(driver, built, mode, size) for mode, size in calls]
+    for size in HARD_CODED_SIZES:
         if any(output.fits and output.batch in PUBLIC_SIZES for output in outputs):
             break
-        outputs += [_output(subject, instance, mode, size) for mode in MODES]
+        outputs += [_output(driver, built, mode, size) for mode in MODES]
 
     # The public sizes alone choose, so that the hidden grader agrees with the local checks.
-    working = [out for out in outputs if out.fits and out.batch in PUBLIC_SIZES]
-    specimen = None
-    if working:
-        size = working[0].batch
-        tried = {output.mode: output for output in outputs if output.batch == size}
-        modes = [m for m in MODES if (tried.get(m) or _output(subject, instance, m, size)).fits]
+    fitting = [out for out in outputs if out.fits and out.batch in PUBLIC_SIZES]
+    working = None
+    if fitting:
+        size = fitting[0].batch
+        by_mode = {output.mode: output for output in outputs if output.batch == size}
+        modes = [m for m in MODES if (by_mode.get(m) or _output(driver, built, m, size)).fits]
         any_batch = all(o.fits for o in outputs if o.mode == modes[-1] and o.batch > 1)
-        specimen = Specimen(instance, arguments, size, tuple(modes), any_batch)
-    return Trial(_build(subject, instance, values, outputs, accepted), instance, specimen)
+        working = WorkingModel(built, arguments, size, tuple(modes), any_batch)
+    return TriedBuild(_build(driver, built, values, outputs, accepted), built, working)
 
 
-def _brief(subject: Subject, values: dict[str, int], like: Specimen) -> Trial:
-    instance, crash = subject.build(Arguments.for_call(subject.answer, values) or Arguments())
-    if crash:
-        return Trial(Build(arguments=values, crash=crash))
-    output = _output(subject, instance, like.modes[0], like.batch)
-    return Trial(_build(subject, instance, values, [output], True))
+def _try_one_size(driver: ModelDriver, values: dict[str, int], like: WorkingModel) -> TriedBuild:
+    made = driver.build(Arguments.for_call(driver.answer, values) or Arguments())
+    if made.crash is not None:
+        return TriedBuild(Build(arguments=values, crash=made.crash))
+    output = _output(driver, made.value, like.modes[0], like.batch)
+    return TriedBuild(_build(driver, made.value, values, [output], True))
 
 
 def _build(
-    subject: Subject,
-    instance: Instance,
+    driver: ModelDriver,
+    built: BuiltModel,
     values: dict[str, int],
     outputs: list[Output],
     accepted: bool,
 ) -> Build:
     if wrong := next((output for output in outputs if not output.fits), None):
-        outputs[outputs.index(wrong)] = _explained(subject, instance, wrong)
-    weights = instance.registered.values()
+        outputs[outputs.index(wrong)] = _explained(driver, built, wrong)
+    weights = built.registered.values()
     trainable = sum(p.numel() for p in weights if p.requires_grad and not is_lazy(p))
     return Build(arguments=values, accepted=accepted, outputs=tuple(outputs), trainable=trainable)
 
 
-def _output(subject: Subject, instance: Instance, mode: Mode, size: int) -> Output:
-    value, crash = subject.run(instance, mode, subject.batch(size))
-    if crash:
-        return Output(mode=mode, batch=size, crash=crash)
+def _output(driver: ModelDriver, built: BuiltModel, mode: Mode, size: int) -> Output:
+    attempt = driver.run(built, mode, driver.batch(size))
+    if attempt.crash is not None:
+        return Output(mode=mode, batch=size, crash=attempt.crash)
+    value = attempt.value
     if not isinstance(value, Tensor):
         is_layer = isinstance(value, nn.Module)
         return Output(mode=mode, batch=size, type=type(value).__name__, is_layer=is_layer)
     if not is_dense(value):
         return Output(mode=mode, batch=size, type=NOT_DENSE)
     floating = value.is_floating_point()
-    fits = floating and value.shape == (size, subject.task.outputs)
+    fits = floating and value.shape == (size, driver.task.outputs)
     return Output(
         mode=mode, batch=size, type="Tensor", shape=tuple(value.shape), floating=floating, fits=fits
     )
 
 
-def _explained(subject: Subject, instance: Instance, output: Output) -> Output:
+def _explained(driver: ModelDriver, built: BuiltModel, output: Output) -> Output:
     """Run a call that went wrong once more, to see the steps that led there."""
-    with Follower(subject.student.locate) as follower:
-        subject.run(instance, output.mode, subject.batch(output.batch))
+    with LineTracer(driver.harness.locate) as tracer:
+        driver.run(built, output.mode, driver.batch(output.batch))
     if output.type == NOT_DENSE or (output.crash and output.crash.error == "RecursionError"):
-        return output.model_copy(update={"at": follower.at})
-    graph = subject.trace(instance, output.mode, subject.batch(output.batch))
-    indices = Inventory(instance, subject.student.watcher).note(graph)
-    known = {node: index for node, index in indices.items() if index < len(instance.registered)}
-    return output.model_copy(update={"at": follower.at, "trace": describe(graph, known)})
+        return output.replace(at=tracer.at)
+    graph = driver.trace(built, output.mode, driver.batch(output.batch))
+    indices = ParameterTable(built, driver.harness.tracker).note(graph)
+    known = {node: index for node, index in indices.items() if index < len(built.registered)}
+    return output.replace(at=tracer.at, trace=describe(graph, known))

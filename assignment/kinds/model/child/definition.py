@@ -1,4 +1,4 @@
-"""What can be read off the class itself, which explains the commonest crashes."""
+"""Read the class itself, without building it. This explains the commonest crashes."""
 
 from __future__ import annotations
 

@@ -7,36 +7,41 @@ from collections import Counter
 from torch import Tensor
 from torch.nn.parameter import is_lazy
 
-from assignment.kinds.model.child.subject import Instance
+from assignment.kinds.model.child.driver import BuiltModel
 from assignment.kinds.model.evidence import Operation, Parameter, Trace
 from assignment.spec.layers import LayerKind
 from assignment.text import printable, shortened
-from assignment.trace.call_tracker import CallTracker
+from assignment.trace.call_tracker import CallTracker, TensorHistory
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 
 
-class Inventory:
+class ParameterTable:
     """The parameters of a model: the registered ones, then those that its graphs turn up."""
 
-    def __init__(self, instance: Instance, watcher: CallTracker) -> None:
-        self.watcher = watcher
+    def __init__(self, built: BuiltModel, tracker: CallTracker) -> None:
+        self.tracker = tracker
         self.parameters: list[Parameter] = []
         self.remade = False  # some weights are new on every call
         self._index: dict[object, int] = {}
-        self._strays: dict[object, Tensor] = {}
-        for name, tensor in instance.registered.items():
+        self._unregistered: dict[object, Tensor] = {}
+        for name, tensor in built.registered.items():
             self._index[id(tensor)] = self._add(name, tensor, registered=True)
 
     def _add(self, name: str, tensor: Tensor, *, registered: bool) -> int:
-        known: dict[str, object] = {}
-        if not is_lazy(tensor):
-            history = self.watcher.history(tensor)
-            known = {"size": tensor.numel(), "at": history.made, "frozen_at": history.frozen}
-            known["made_in_forward"] = history.made_in_forward and not registered
-        facts = {"name": shortened(printable(name), 100), "size": 0, "on_path": False}
-        facts |= {"registered": registered, "trainable": tensor.requires_grad, **known}
-        self.parameters.append(Parameter.model_validate(facts))
+        lazy = is_lazy(tensor)  # it has no size and no memory yet
+        history = TensorHistory(None, False) if lazy else self.tracker.history(tensor)
+        parameter = Parameter(
+            name=shortened(printable(name), 100),
+            size=0 if lazy else tensor.numel(),
+            at=history.made,
+            registered=registered,
+            made_in_forward=history.made_in_forward and not registered,
+            trainable=tensor.requires_grad,
+            frozen_at=history.frozen,
+            on_path=False,
+        )
+        self.parameters.append(parameter)
         return len(self.parameters) - 1
 
     def note(self, graph: Graph) -> dict[Node, int]:
@@ -50,14 +55,14 @@ class Inventory:
             key: object = id(tensor)
             if key not in self._index:
                 # A layer made in `forward` is another object each time, but from the same line.
-                origin = (self.watcher.history(tensor).made, tensor.shape)
+                origin = (self.tracker.history(tensor).made, tensor.shape)
                 alike[origin] += 1
                 key = (origin, alike[origin])
                 if key not in self._index:
                     self._index[key] = self._add("unregistered", tensor, registered=False)
-                self.remade |= self._strays.setdefault(key, tensor) is not tensor
+                self.remade |= self._unregistered.setdefault(key, tensor) is not tensor
             index = indices[node] = self._index[key]
-            self.parameters[index] = self.parameters[index].model_copy(update={"on_path": True})
+            self.parameters[index] = self.parameters[index].replace(on_path=True)
         return indices
 
 

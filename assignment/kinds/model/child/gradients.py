@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from torch import Tensor
 
-from assignment.kinds.model.child.behaviour import symptom_at
-from assignment.kinds.model.child.structure import Study
-from assignment.kinds.model.child.subject import Subject
-from assignment.kinds.model.evidence import Overfit, Symptom
+from assignment.kinds.model.child.driver import ModelDriver
+from assignment.kinds.model.child.probes import culprit_at
+from assignment.kinds.model.child.structure import TracedModel
+from assignment.kinds.model.evidence import Culprit, Overfit
 from assignment.trace.graph.nodes import Graph, Node
+from assignment.trace.harness import Returned
 
 # A block that is skipped at random has no gradient on some calls.
 TRIES = 12
 
 
-def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
-    specimen = study.specimen
-    graph, instance = study.graphs[specimen.training_mode], specimen.instance
-    names = {id(tensor): name for name, tensor in instance.registered.items()}
+def gradient_fault(driver: ModelDriver, traced: TracedModel) -> Overfit | None:
+    working = traced.working
+    graph, built = traced.graphs[working.training_mode], working.built
+    names = {id(tensor): name for name, tensor in built.registered.items()}
     waiting = {
         node: node.leaf
         for node in graph.nodes
@@ -25,13 +26,13 @@ def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
         if id(node.leaf) in names
     }
     for seed in range(TRIES):
-        batch = subject.batch(specimen.batch)
-        output, crash = subject.run(instance, specimen.training_mode, batch, seed, gradients=True)
-        if isinstance(output, Tensor) and output.requires_grad:
-            _, crash = subject.student.attempt(output.sum().backward)
-        if crash:
-            at = crash.at or _changed_in_place(graph).at
-            return Overfit(crash=crash.model_copy(update={"at": at}))
+        batch = driver.batch(working.batch)
+        attempt = driver.run(built, working.training_mode, batch, seed, gradients=True)
+        match attempt:
+            case Returned(Tensor(requires_grad=True) as output):
+                attempt = driver.harness.attempt(output.sum().backward)
+        if crash := attempt.crash:
+            return Overfit(crash=crash.replace(at=crash.at or _changed_in_place(graph).at))
         waiting = {node: leaf for node, leaf in waiting.items() if leaf.grad is None}
         if not waiting:
             return None
@@ -39,14 +40,14 @@ def gradient_fault(subject: Subject, study: Study) -> Overfit | None:
     return Overfit(unreached=unreached, cut=_cut(graph, set(waiting)))
 
 
-def _changed_in_place(graph: Graph) -> Symptom:
+def _changed_in_place(graph: Graph) -> Culprit:
     """The in-place call that most likely overwrote a value which the backward pass needs."""
     writers = [node for node in graph.path if node.overwrites]
     after_activation = (node for node in writers if any(n.kinds for n in node.live_inputs[:1]))
-    return symptom_at(next(after_activation, writers[0] if writers else None))
+    return culprit_at(next(after_activation, writers[0] if writers else None))
 
 
-def _cut(graph: Graph, unreached: set[Node]) -> Symptom:
+def _cut(graph: Graph, unreached: set[Node]) -> Culprit:
     downstream, drops = set(unreached), []
     for node in graph.nodes:
         if node.on_path and downstream.intersection(node.inputs):
@@ -55,7 +56,7 @@ def _cut(graph: Graph, unreached: set[Node]) -> Symptom:
                 drops.append((node, node.call))
     for node, call in drops:
         if call.gradients_off_at:
-            return Symptom(at=call.gradients_off_at, operation="no_grad")
+            return Culprit(at=call.gradients_off_at, operation="no_grad")
         if node.value.is_floating_point():
-            return symptom_at(node)
-    return symptom_at(drops[0][0] if drops else None)
+            return culprit_at(node)
+    return culprit_at(drops[0][0] if drops else None)

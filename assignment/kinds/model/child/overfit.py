@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy  # bound now, so that a student cannot replace it
 
-from assignment.kinds.model.child.structure import Study, is_constant
-from assignment.kinds.model.child.subject import SAMPLES, Instance, Subject
-from assignment.kinds.model.evidence import Overfit, Symptom
+from assignment.kinds.model.child.driver import SAMPLES, BuiltModel, ModelDriver
+from assignment.kinds.model.child.structure import TracedModel, is_constant
+from assignment.kinds.model.evidence import Culprit, Overfit
 from assignment.learn.optimizers import Adam
 from assignment.spec.failures import Crash
 from assignment.trace.graph.analysis import after_last_map
@@ -33,12 +33,12 @@ TRIES = (
     (0.3, 32, 1600),
 )
 CHUNK = 32
-LOOK_EVERY = 40
+MEASURE_EVERY = 40
 CURVE_POINTS = 100
 
 
 @dataclass
-class Progress:
+class LossHistory:
     first: float = math.nan
     best: float = math.inf
     curve: list[float] = field(default_factory=list)
@@ -52,29 +52,28 @@ class Progress:
         return self.best / self.first if self.first > 0 and self.best < math.inf else math.inf
 
 
-def observe_overfit(subject: Subject, study: Study, device: str) -> Overfit:
-    tries: list[Progress] = []
+def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Overfit:
+    tries: list[LossHistory] = []
     crash: Crash | None = None
     constant_start = None
     # Channels-last memory changes only the speed, except that `view` may refuse it.
-    channels_last = any(
-        weight.dim() == 4 for weight in tensors_in(study.specimen.instance.weights())
-    )
+    channels_last = any(weight.dim() == 4 for weight in tensors_in(traced.working.built.weights()))
     while len(tries) < len(TRIES):
         factor, size, steps = TRIES[len(tries)]
-        instance, crash = subject.build(study.specimen.arguments, len(tries))
-        if crash:
+        made = driver.build(traced.working.arguments, len(tries))
+        if made.crash is not None:
+            crash = made.crash
             break
-        learner = Learner(subject, study, instance, size, device)
-        crash = learner.train(factor, steps, channels_last)
+        run = OverfitRun(driver, traced, made.value, size, device)
+        crash = run.train(factor, steps, channels_last)
         if crash and channels_last:
             channels_last = False
             continue
-        constant_start = learner.constant_start
-        tries.append(learner.progress)
-        if crash or learner.progress.halved or not learner.weights:
+        constant_start = run.constant_start
+        tries.append(run.losses)
+        if crash or run.losses.halved or not run.weights:
             break
-    best = min(tries, key=lambda progress: progress.share, default=Progress())
+    best = min(tries, key=lambda losses: losses.share, default=LossHistory())
     stride = math.ceil(len(best.curve) / CURVE_POINTS) or 1
     return Overfit(
         crash=crash,
@@ -85,32 +84,34 @@ def observe_overfit(subject: Subject, study: Study, device: str) -> Overfit:
     )
 
 
-class Learner:
+class OverfitRun:
+    """One try at training a freshly built model."""
+
     def __init__(
-        self, subject: Subject, study: Study, instance: Instance, size: int, device: str
+        self, driver: ModelDriver, traced: TracedModel, built: BuiltModel, size: int, device: str
     ) -> None:
-        self.subject, self.specimen, self.instance = subject, study.specimen, instance
-        self.progress = Progress()
-        self.size = size if self.specimen.any_batch else self.specimen.batch
-        self.mode = self.specimen.training_mode
-        if instance.is_lazy or self.specimen.instance.loose:
-            subject.adopt_strays(instance, self.mode, self.specimen.batch)
-        self.weights = [w for w in tensors_in(instance.weights()) if w.is_floating_point()]
+        self.driver, self.working, self.built = driver, traced.working, built
+        self.losses = LossHistory()
+        self.size = size if self.working.any_batch else self.working.batch
+        self.mode = self.working.training_mode
+        if built.is_lazy or self.working.built.unregistered_weights:
+            driver.adopt_unregistered(built, self.mode, self.working.batch)
+        self.weights = [w for w in tensors_in(built.weights()) if w.is_floating_point()]
         flat = (weight for weight in self.weights if weight.dim() > 1 and is_constant(weight))
-        history = next((subject.student.watcher.history(weight) for weight in flat), None)
-        self.constant_start = Symptom(at=history.written or history.made) if history else None
+        history = next((driver.harness.tracker.history(weight) for weight in flat), None)
+        self.constant_start = Culprit(at=history.written or history.made) if history else None
 
-        self.forward: Forward = instance.model
-        self.chunk = CHUNK if self.specimen.any_batch else self.size
-        if _squashes(study.graphs[self.mode].path):
-            self.forward, self.chunk, device = self._beneath(), self.size, "cpu"
+        self.forward: Forward = built.model
+        self.chunk = CHUNK if self.working.any_batch else self.size
+        if _squashes(traced.graphs[self.mode].path):
+            self.forward, self.chunk, device = self._without_final_activation(), self.size, "cpu"
         self.device = device
-        self.images = subject.images.to(device, instance.dtype)
-        self.labels = subject.labels.to(device)
+        self.images = driver.images.to(device, built.dtype)
+        self.labels = driver.labels.to(device)
 
-    def _beneath(self) -> Forward:
+    def _without_final_activation(self) -> Forward:
         """The model without its final activation or softmax, which `logits` alone reports."""
-        graph = self.subject.trace(self.instance, self.mode, self.subject.batch(self.size))
+        graph = self.driver.trace(self.built, self.mode, self.driver.batch(self.size))
         for node in after_last_map(graph.path):
             if node.beneath:
                 shape = node.value.shape
@@ -129,61 +130,59 @@ class Learner:
         for weight in self.weights:
             if channels_last and weight.dim() == 4:
                 weight.data = weight.data.to(memory_format=torch.channels_last)
-        student = self.subject.student
-        watcher = student.watcher if student.watcher.named_device else None
-        return student.attempt_under(watcher, lambda: self._train(factor, steps)).crash
+        return self.driver.harness.attempt_quickly(lambda: self._train(factor, steps)).crash
 
     def _train(self, factor: float, steps: int) -> None:
         if self.device != "cpu":
-            self.instance.move(self.device)
-            torch.manual_seed(self.subject.plan.seed)  # the device has a generator of its own
+            self.built.move(self.device)
+            torch.manual_seed(self.driver.plan.seed)  # the device has a generator of its own
         for weight in self.weights:
             weight.requires_grad_()  # `parameters` alone reports a frozen layer
         optimizer = Adam(self.weights, factor * _first_rate(self.weights))
-        progress = self.progress
-        self.instance.set_mode(self.mode)
-        self._look()
-        progress.first = progress.best
-        next_look = 0
+        losses = self.losses
+        self.built.set_mode(self.mode)
+        self._measure()
+        losses.first = losses.best
+        next_measure = 0
         for step in range(steps):
             scores, labels = self._scores(step * self.size, self.size)
             loss = cross_entropy(scores, labels)
             if not loss.requires_grad or not math.isfinite(value := loss.item()):
                 return
-            progress.curve.append(value)
+            losses.curve.append(value)
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
             # A batch's loss only says when it is worth measuring all the samples.
-            if value <= progress.first / 2 and step >= next_look:
-                self._look()
-                next_look = step + 2 + step // 4
-            if step % LOOK_EVERY == LOOK_EVERY - 1 and not progress.halved:
+            if value <= losses.first / 2 and step >= next_measure:
+                self._measure()
+                next_measure = step + 2 + step // 4
+            if step % MEASURE_EVERY == MEASURE_EVERY - 1 and not losses.halved:
                 # Heavy dropout keeps the loss high in train mode although the model has learned.
-                self.instance.set_mode(self.specimen.modes[0])
-                scores = self._look()
-                self.instance.set_mode(self.mode)
+                self.built.set_mode(self.working.modes[0])
+                scores = self._measure()
+                self.built.set_mode(self.mode)
                 if (scores == scores[0]).all():  # its units have died, and will not come back
                     return
-            if progress.halved:
+            if losses.halved:
                 return
 
     def _scores(self, start: int, size: int) -> tuple[Tensor, Tensor]:
-        self.subject.student.beat()
+        self.driver.harness.beat()
         rows = torch.arange(start, start + size, device=self.device) % SAMPLES
         return self.forward(self.images[rows]), self.labels[rows]
 
-    def _look(self) -> Tensor:
+    def _measure(self) -> Tensor:
         """Measure the loss on all the samples, and give their scores."""
         with torch.no_grad():
             starts = range(0, SAMPLES, self.chunk)
             scores = torch.cat([self._scores(start, self.chunk)[0] for start in starts])[:SAMPLES]
-        self.progress.best = min(self.progress.best, cross_entropy(scores, self.labels).item())
+        self.losses.best = min(self.losses.best, cross_entropy(scores, self.labels).item())
         return scores
 
 
 def _squashes(path: list[Node]) -> bool:
-    """Cross-entropy starts with a log-softmax, so a first one changes nothing."""
+    """Whether the model ends in an activation or softmax. A log-softmax does no harm."""
     return any(node.beneath and node.function != "log_softmax" for node in after_last_map(path))
 
 

@@ -6,30 +6,30 @@ import torch
 from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
+from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
 from assignment.kinds.model.child.pretend_gpu import GPU, PretendGpu
-from assignment.kinds.model.child.structure import Study
-from assignment.kinds.model.child.subject import Instance, Subject
+from assignment.kinds.model.child.structure import TracedModel
 from assignment.kinds.model.evidence import DeviceFault, Mode, Portability
 from assignment.spec.failures import Crash
 from assignment.trace.tensors import tensors_in
 
 
 def observe_portability(
-    subject: Subject, study: Study, device: str, *, backward: bool
+    driver: ModelDriver, traced: TracedModel, device: str, *, backward: bool
 ) -> Portability:
     """`backward` is False where that pass fails on the CPU too, which `overfit` reports."""
-    if named := subject.student.watcher.named_device:
+    if named := driver.harness.tracker.named_device:
         fault = DeviceFault(target="cpu", kind="named", operation=named.name, at=named.at)
         return Portability(faults=(fault,))
-    trip = Trip(subject, study, backward)
-    found = trip.on_pretend_gpu() or _through_numpy(study)
+    probe = PortabilityProbe(driver, traced, backward)
+    found = probe.on_pretend_gpu() or _through_numpy(traced)
     if not found and device != "cpu":
-        found = trip.for_real(device)
+        found = probe.on_real_target(device)
     return Portability(faults=(found,) if found else ())
 
 
-def _through_numpy(study: Study) -> DeviceFault | None:
-    for graph in study.graphs.values():
+def _through_numpy(traced: TracedModel) -> DeviceFault | None:
+    for graph in traced.graphs.values():
         for node in graph.path:
             if node.opaque and node.leaf is not None:
                 at = node.call.at if node.call else None
@@ -37,48 +37,50 @@ def _through_numpy(study: Study) -> DeviceFault | None:
     return None
 
 
-class Trip:
-    def __init__(self, subject: Subject, study: Study, backward: bool) -> None:
-        self.subject, self.specimen, self.backward = subject, study.specimen, backward
+class PortabilityProbe:
+    """Runs a model after moving it, and gives the first fault that shows."""
+
+    def __init__(self, driver: ModelDriver, traced: TracedModel, backward: bool) -> None:
+        self.driver, self.working, self.backward = driver, traced.working, backward
 
     def on_pretend_gpu(self) -> DeviceFault | None:
-        student, instance = self.subject.student, self.specimen.instance
-        gpu = PretendGpu(student.watcher)
+        harness, built = self.driver.harness, self.working.built
+        gpu = PretendGpu(harness.tracker)
         outputs: list[Tensor] = []
 
-        def travel() -> None:
-            instance.move(GPU)
-            instance.model.double()
-            instance.strays.double()
-            for mode in self.specimen.modes:
-                batch = self.subject.batch(self.specimen.batch).to(GPU, torch.float64)
+        def move_and_run() -> None:
+            built.move(GPU)
+            built.model.double()
+            built.unregistered_layers.double()
+            for mode in self.working.modes:
+                batch = self.driver.batch(self.working.batch).to(GPU, torch.float64)
                 gpu.in_backward = False
-                for tensor in tensors_in([batch, *instance.weights()]):
+                for tensor in tensors_in([batch, *built.weights()]):
                     gpu.tag(tensor).live = True
-                outputs.extend(tensors_in(self._round(instance, mode, batch, gpu)))
+                outputs.extend(tensors_in(self._forward_and_backward(built, mode, batch, gpu)))
 
-        _, crash = student.attempt_under(gpu, travel)
-        fault = gpu.fault or next(filter(None, (_arrival(gpu, out) for out in outputs)), None)
+        crash = harness.attempt_under(gpu, move_and_run).crash
+        fault = gpu.fault or next(filter(None, (_output_fault(gpu, out) for out in outputs)), None)
         if crash and not fault:
             fault = self._explain(gpu, crash)
-        # Layers kept outside the instance are shared with the builds that follow.
-        student.attempt(instance.strays.to, instance.dtype)
+        # Layers kept outside the model are shared with the builds that follow.
+        harness.attempt(lambda: built.unregistered_layers.to(built.dtype))
         return fault
 
-    def _round(
+    def _forward_and_backward(
         self,
-        instance: Instance,
+        built: BuiltModel,
         mode: Mode,
         batch: Tensor,
         gpu: PretendGpu | None = None,
     ) -> object:
-        instance.set_mode(mode)
-        output = instance.model(batch)
-        if self.backward and mode == self.specimen.training_mode and output.requires_grad:
+        built.set_mode(mode)
+        output = built.model(batch)
+        if self.backward and mode == self.working.training_mode and output.requires_grad:
             loss = (2 * output).sum()  # a gradient given by hand would import sympy
             if gpu:
                 gpu.in_backward = True
-            # Started from an edge, the watcher stays on for a hand-written `backward`.
+            # Started from an edge, the tracker stays on for a hand-written `backward`.
             torch.autograd.backward([get_gradient_edge(loss)])
         return output
 
@@ -91,25 +93,26 @@ class Trip:
         if not crash.inside and not crash.call:  # the student's own code objects
             return DeviceFault(target=GPU, kind="crash", at=crash.at, crash=crash)
         # A library may have asked the pretend GPU for more than it has. Only float64 can tell.
-        return self.for_real(torch.float64)
+        return self.on_real_target(torch.float64)
 
-    def for_real(self, target: str | torch.dtype) -> DeviceFault | None:
-        instance, crash = self.subject.build(self.specimen.arguments)
+    def on_real_target(self, target: str | torch.dtype) -> DeviceFault | None:
+        def move_and_run(built: BuiltModel) -> None:
+            built.move(target)
+            for mode in self.working.modes:
+                batch = self.driver.batch(self.working.batch).to(built.dtype).to(target)
+                self._forward_and_backward(built, mode, batch)
 
-        def travel() -> None:
-            instance.move(target)
-            for mode in self.specimen.modes:
-                batch = self.subject.batch(self.specimen.batch).to(instance.dtype).to(target)
-                self._round(instance, mode, batch)
-
-        if not crash:
-            self.subject.adopt_strays(instance, self.specimen.training_mode, self.specimen.batch)
-            _, crash = self.subject.student.attempt_under(None, travel)
+        made = self.driver.build(self.working.arguments)
+        crash = made.crash
+        if made.crash is None:
+            built = made.value
+            self.driver.adopt_unregistered(built, self.working.training_mode, self.working.batch)
+            crash = self.driver.harness.attempt_under(None, lambda: move_and_run(built)).crash
         name = str(target).removeprefix("torch.")
         return DeviceFault(target=name, kind="crash", at=crash.at, crash=crash) if crash else None
 
 
-def _arrival(gpu: PretendGpu, output: Tensor) -> DeviceFault | None:
+def _output_fault(gpu: PretendGpu, output: Tensor) -> DeviceFault | None:
     tag = gpu.tag(output)
     if not tag.on_gpu:
         return gpu.blame(output, GPU)

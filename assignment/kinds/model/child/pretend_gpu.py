@@ -1,4 +1,4 @@
-"""A GPU made of bookkeeping: values stay on the CPU, and we note where each one would be."""
+"""A simulated GPU. Values stay on the CPU, and a tag says where each one would be."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ FOLLOWING = ("to", "type_as")  # the result goes to the second tensor, if there 
 
 @dataclass
 class Tag:
+    """What is known about one block of tensor memory."""
+
     on_gpu: bool
     origin: Location | None = None  # the line that made it, or what it came from
     live: bool = False  # from the input or the weights

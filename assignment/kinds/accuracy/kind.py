@@ -1,0 +1,48 @@
+"""The `accuracy` kind: the checks of any model, and then the accuracy that it is trained to."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from assignment.kinds.accuracy.checks import AccuracyCase, accuracy_check
+from assignment.kinds.accuracy.contract import AccuracyTask
+from assignment.kinds.accuracy.evidence import Training
+from assignment.kinds.common.checks import Check
+from assignment.kinds.common.contract import NeededData
+from assignment.kinds.common.evidence import Evidence
+from assignment.kinds.common.job import JobFor, TrainingData
+from assignment.kinds.common.kind import Kind
+from assignment.kinds.model.kind import KIND as MODEL
+from assignment.spec.records import Record
+from assignment.spec.result import TaskResult
+
+
+class AccuracyKind(Kind[AccuracyTask]):
+    def checks(self, job: JobFor[AccuracyTask]) -> dict[str, Check[Any]]:
+        known = MODEL.checks(job) | {"accuracy": accuracy_check(job)}
+        return {name: known[name] for name in job.task.checks}
+
+    def judge(
+        self, job: JobFor[AccuracyTask], evidence: Evidence, reference: Record | None
+    ) -> TaskResult:
+        as_model = MODEL.judge(job, evidence, None)
+        case = AccuracyCase(job, evidence, reference, as_model.checks)
+        verdict, metrics = case.measured()
+        checks, training = as_model.checks | {"accuracy": verdict}, evidence.find(Training)
+        return case.result(
+            {name: checks[name] for name in job.task.checks},
+            as_model.stages,
+            training.curve if training and training.curve else as_model.loss_curve,
+            metrics,
+        )
+
+    def prepare_data(
+        self, name: str, needed: NeededData, source: Path | str | None, folder: Path
+    ) -> tuple[TrainingData, Record]:
+        from assignment.kinds.accuracy.data_file import prepare_data
+
+        return prepare_data(name, needed, source, folder)
+
+
+KIND = AccuracyKind(AccuracyTask, "assignment.kinds.accuracy.child:observe_accuracy", {})

@@ -1,0 +1,1 @@
+"""What every kind of task is built from. Nothing here knows any one kind."""

@@ -1,0 +1,72 @@
+"""What a kind of task provides. The `kind.py` of its folder makes one `Kind`, named `KIND`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from assignment.kinds.common.checks import Case, Check
+from assignment.kinds.common.contract import Contract, NeededData
+from assignment.kinds.common.evidence import Evidence, Section
+from assignment.kinds.common.job import JobFor, TrainingData
+from assignment.spec.records import Record
+from assignment.spec.result import TaskResult
+
+if TYPE_CHECKING:
+    from assignment.trace.harness import Harness
+
+TaskT = TypeVar("TaskT", bound=Contract)
+Preload = tuple[str, tuple[int, ...]]  # a function, as "module:name", and its arguments
+
+
+@dataclass(frozen=True)
+class Kind(Generic[TaskT]):
+    """Many kinds need only the fields. The rest override some of the methods.
+
+    `observer` names, as "module:name", the function that runs in the student's process. It takes
+    the answer, the job and a `Harness`, and yields `Section`s. It is given by name because its
+    module imports torch, which the trusted side never does.
+
+    A reference is whatever a kind's checks compare an answer with. It never enters the child.
+    """
+
+    contract: type[TaskT]
+    observer: str
+    all_checks: Mapping[str, Check[Any]]
+    case: type[Case[Any]] = Case  # what each check is given
+
+    def checks(self, job: JobFor[TaskT]) -> dict[str, Check[Any]]:
+        """The checks that this job's task asks for, in its order."""
+        return {name: self.all_checks[name] for name in job.task.checks}
+
+    def judge(self, job: JobFor[TaskT], evidence: Evidence, reference: Record | None) -> TaskResult:
+        case = self.case(job, evidence, reference)
+        return case.result(case.run(self.checks(job)))
+
+    def public_reference(self, folder: Path, name: str, task: TaskT) -> Record | None:
+        """The reference for local checks, from the lab's public files in `folder`."""
+        return None
+
+    def solution_reference(self, job: JobFor[TaskT], solution: Evidence) -> Record:
+        """The reference made from a run of the solution, for a contract that `needs_solution`."""
+        raise NotImplementedError
+
+    def prepare_data(
+        self, name: str, needed: NeededData, source: Path | str | None, folder: Path
+    ) -> tuple[TrainingData, Record]:
+        """Write a contract's `needed_data` into `folder`. Return it, and the reference."""
+        raise NotImplementedError
+
+    def lab_problems(self, name: str, task: TaskT) -> Iterable[str]:
+        """Mistakes in the task that are too slow to look for whenever lab.yaml is read."""
+        return ()
+
+    def preloads(self, job: JobFor[TaskT]) -> list[Preload]:
+        """Cached calls that the worker makes once, so that its children need not."""
+        return []
+
+    def self_test(self, harness: Harness) -> Iterable[Section]:
+        """Observe an answer that is known to be right, and raise if that does not work."""
+        return ()

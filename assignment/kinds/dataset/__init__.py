@@ -1,0 +1,1 @@
+"""A `Dataset` class, compared with the solution on examples as a function is."""

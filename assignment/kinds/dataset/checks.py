@@ -1,0 +1,40 @@
+"""The checks of a data set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from assignment.kinds.common.checks import Blocked, Check
+from assignment.kinds.function.checks.case import ExampleCase, result_of
+from assignment.kinds.function.checks.wording import Explanation
+from assignment.spec.result import Finding
+
+
+def length(case: ExampleCase) -> Iterator[Finding]:
+    return islice(chain(case.misuse(), _wrong_lengths(case)), 1)
+
+
+def items(case: ExampleCase) -> Iterator[Finding]:
+    if any(length(case)):
+        raise Blocked
+    wrong = (case.crash(p) or case.mismatch(p, result_of(p.call), "data") for p in case.pairs)
+    return islice(filter(None, wrong), 1)
+
+
+def _wrong_lengths(case: ExampleCase) -> Iterator[Finding]:
+    for pair in case.pairs:
+        seeded, call, reference = pair
+        if call.length is None and (crash := case.crash(pair)):
+            yield crash
+        elif call.length != reference.length:
+            expected = f"a length of {reference.length}" if seeded.public else "another length"
+            hint = seeded.example.hint or "count just the items that this one object holds"
+            explanation = Explanation("wrong length", expected, str(call.length), hint)
+            yield case.finding_on(pair, explanation, call.length_at)
+
+
+CHECKS: dict[str, Check[ExampleCase]] = {
+    "length": Check("the data set has the right number of items", length),
+    "items": Check("every item is right, and in its place", items),
+}

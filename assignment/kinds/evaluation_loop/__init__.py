@@ -1,0 +1,1 @@
+"""A function that measures a model that the kit supplies."""

@@ -1,0 +1,8 @@
+"""The `evaluation_loop` kind."""
+
+from assignment.kinds.common.kind import Kind
+from assignment.kinds.evaluation_loop.checks import CHECKS
+from assignment.kinds.evaluation_loop.contract import EvaluationLoopTask
+from assignment.kinds.loop.case import LoopCase
+
+KIND = Kind(EvaluationLoopTask, "assignment.kinds.loop.child:observe_loop", CHECKS, LoopCase)

@@ -1,0 +1,88 @@
+"""What the checks of a loop are given, and the findings that both kinds of loop share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from assignment.kinds.common.checks import Blocked, Case, Unseen
+from assignment.kinds.common.crashes import crash_finding, signature_finding
+from assignment.kinds.function.checks.values import as_number, described
+from assignment.kinds.loop.contract import LoopContract
+from assignment.kinds.loop.evidence import Event, Loop, LoopRun
+from assignment.spec.result import Finding
+
+ROUNDING = 1e-3
+
+
+def events(run: LoopRun, kind: str) -> list[Event]:
+    return [event for event in run.events if event.kind == kind]
+
+
+class LoopCase(Case[LoopContract]):
+    @property
+    def runs(self) -> tuple[LoopRun, ...]:
+        """The runs of a loop that works. Otherwise the first check says why, and others skip."""
+        if any(self.failures()):
+            raise Blocked
+        return self.section(Loop).runs
+
+    def failures(self) -> Iterator[Finding]:
+        loop = self.section(Loop)
+        if loop.unusable:
+            yield signature_finding(self.job.program, self.task.takes, loop.unusable)
+        elif not loop.runs:
+            raise Unseen
+        for run in loop.runs:
+            if run.crash:
+                expected = f"it to run on {batches_of(run)}"
+                yield crash_finding(run.crash, expected, self.definition)
+            elif not events(run, "forward"):
+                yield self.finding(
+                    "model unused",
+                    "the model to be called on each batch",
+                    "it was never called",
+                    "use the model and the loader that you are passed",
+                    run.at,
+                )
+
+    def wrong_result(self, run: LoopRun) -> Finding | None:
+        """Check the returned number. If it is wrong, name the way of averaging that gives it."""
+        is_accuracy = self.task.returns == "accuracy"
+        figures = [batch.accuracy if is_accuracy else batch.loss for batch in run.batches]
+        sizes = [batch.size for batch in run.batches]
+        total = sum(figure * size for figure, size in zip(figures, sizes, strict=True))
+        right, by_batch = total / sum(sizes), sum(figures) / len(figures)
+        what = "an accuracy" if is_accuracy else "a mean loss"
+        expected = f"{what} of {right:.4f} on {batches_of(run)}"
+        number = as_number(run.result) if run.result else None
+        if number is None:
+            found = described(run.result) if run.result else "nothing"
+            return self.finding("wrong form", expected, found, "return just one number", run.at)
+
+        def is_about(value: float) -> bool:
+            return math.isclose(number, value, rel_tol=ROUNDING)
+
+        # A training loss is a running figure, which is commonly averaged either way.
+        if is_about(right) or (self.task.trains and is_about(by_batch)):
+            return None
+        slips = (
+            (by_batch, "mean of batches", "should the short last batch count as much as the rest?"),
+            (total / len(sizes) / sizes[0], "short batch as full", "how big is the last batch?"),
+            (total / len(sizes), "divided by batches", "`len(loader)` counts batches, not samples"),
+            (sum(figures) / sum(sizes), "divided twice", "a batch's figure is a mean already"),
+            (100 * right, "percentage", "return a share from 0 to 1"),
+            (total, "not averaged", "this is a total"),
+            (sum(figures), "not averaged", "this is a total"),
+            (figures[-1], "last batch only", "this is the last batch's figure alone"),
+            (figures[0], "first batch only", "is the `return` inside the loop?"),
+        )
+        mistake, hint = next(
+            ((mistake, hint) for value, mistake, hint in slips if is_about(value)),
+            ("wrong result", "print each batch's figure and size, and combine them by hand"),
+        )
+        return self.finding(mistake, expected, f"{number:.4f}", hint, run.at)
+
+
+def batches_of(run: LoopRun) -> str:
+    return f"batches of {', '.join(str(batch.size) for batch in run.batches)} samples"

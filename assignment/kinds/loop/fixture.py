@@ -1,0 +1,116 @@
+"""The model, data and optimiser that a loop is given. They note what is done to them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, TensorDataset
+
+from assignment.kinds.loop.contract import LoopContract
+from assignment.kinds.loop.evidence import Batch
+
+HIDDEN = 8
+LR = 0.3
+MOMENTUM = 0.5  # so that updates by hand, or by another optimiser, end elsewhere
+SMOOTHING = 0.1  # likewise for another loss function
+FULL_BATCHES = 3
+
+
+class Classifier(nn.Module):
+    """Its gradients are small, so the usual clipping changes nothing."""
+
+    def __init__(self, task: LoopContract) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(math.prod(task.input_shape), HIDDEN)
+        self.scores = nn.Linear(HIDDEN, task.outputs)
+        self.on_forward: Callable[[nn.Module, Tensor], None] = lambda model, scores: None
+
+    def forward(self, x: Tensor) -> Tensor:
+        scores = scores_with(list(self.parameters()), x)
+        self.on_forward(self, scores)  # a hook would miss `model.forward(x)`
+        return scores
+
+
+def scores_with(weights: Sequence[Tensor], x: Tensor) -> Tensor:
+    x = x.flatten(1)
+    hidden = F.linear(x / math.sqrt(x.shape[1]), *weights[:2]).tanh()
+    return F.linear(hidden, *weights[2:]) / 2
+
+
+class RecordingSGD(torch.optim.Optimizer):
+    """SGD with momentum that reports each call.
+
+    Making a `torch.optim.SGD` imports torch's compiler. That takes 0.9 s of CPU time, where
+    `import torch` takes 1.1 s, so the three methods that would import it are written out here.
+    """
+
+    def __init__(self, parameters: Iterable[Tensor], note: Callable[[str], None]) -> None:
+        super().__init__(parameters, {"lr": LR, "momentum": MOMENTUM})
+        self.note = note
+
+    def add_param_group(self, param_group: dict[str, Any]) -> None:
+        self.param_groups.append(self.defaults | param_group)
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        self.note("zero_grad")
+        for weight in self.param_groups[0]["params"]:
+            weight.grad = None if set_to_none or weight.grad is None else weight.grad.zero_()
+
+    def step(self, closure: Any = None) -> Any:
+        with torch.enable_grad():
+            loss = closure() if closure else None
+        self.note("step")
+        group = self.param_groups[0]
+        with torch.no_grad():
+            for weight in group["params"]:
+                if weight.grad is not None:
+                    state = self.state[weight]
+                    state["velocity"] = weight.grad + group["momentum"] * state.get("velocity", 0)
+                    weight.sub_(group["lr"] * state["velocity"])
+        return loss
+
+
+class LoopFixture:
+    """A model and its data: a few full batches, and a short one on which it does far worse."""
+
+    def __init__(self, task: LoopContract, batch_size: int) -> None:
+        self.model = Classifier(task)
+        self.loss_function = nn.CrossEntropyLoss(label_smoothing=SMOOTHING)
+        with torch.no_grad():
+            self.model.hidden.weight.normal_()
+        self.first_weights = [weight.detach().clone() for weight in self.model.parameters()]
+
+        full, short = FULL_BATCHES * batch_size, max(1, batch_size // 2 - 1)
+        images = torch.randn(full + short, *task.input_shape)
+        labels = scores_with(self.first_weights, images).argmax(1)
+        # One sample of the first batch is wrong, and all but the first of the last.
+        wrong = [0, *range(full + (short > 1), full + short)]
+        labels[wrong] = (labels[wrong] + 1) % task.outputs
+        self.loader = DataLoader(TensorDataset(images.clone(), labels.clone()), batch_size)
+        self.batches = list(zip(images.split(batch_size), labels.split(batch_size), strict=True))
+
+    def measure(self, weights: Sequence[Tensor], number: int) -> tuple[Batch, list[Tensor]]:
+        """How the model does on a batch with these weights, and their gradients."""
+        images, labels = self.batches[number % len(self.batches)]
+        with torch.inference_mode(False), torch.enable_grad():
+            leaves = [weight.detach().clone().requires_grad_() for weight in weights]
+            scores = scores_with(leaves, images)
+            loss = F.cross_entropy(scores, labels, label_smoothing=SMOOTHING)
+            gradients = list(torch.autograd.grad(loss, leaves))
+        share = (scores.argmax(1) == labels).double().mean().item()
+        return Batch(size=len(labels), loss=loss.item(), accuracy=share), gradients
+
+    def trained(self, updates: int) -> list[Tensor]:
+        """The weights after one update for each batch in turn."""
+        weights = self.first_weights
+        velocities = [torch.zeros_like(weight) for weight in weights]
+        for number in range(updates):
+            gradients = self.measure(weights, number)[1]
+            velocities = [g + MOMENTUM * v for g, v in zip(gradients, velocities, strict=True)]
+            weights = [w - LR * v for w, v in zip(weights, velocities, strict=True)]
+        return weights

@@ -1,0 +1,186 @@
+"""Build a student's model and call it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
+
+from assignment.kinds.common.job import Plan
+from assignment.kinds.model.child.constructor import Arguments, construct
+from assignment.kinds.model.contract import ModelContract
+from assignment.kinds.model.evidence import Mode
+from assignment.learn.data.synthetic import drawn_samples
+from assignment.learn.seeding import seed_everything
+from assignment.trace.graph.analysis import analyse
+from assignment.trace.graph.escapes import mark_escapes
+from assignment.trace.graph.nodes import Graph
+from assignment.trace.graph.recorder import Recorder
+from assignment.trace.harness import Attempt, Harness, Returned
+from assignment.trace.tensors import input_dtype, tensors_in
+
+SAMPLES = 128
+
+
+@functools.lru_cache(8)
+def samples_for(seed: int, classes: int, *input_shape: int) -> tuple[Tensor, Tensor]:
+    """Drawn once in a warm process. Models are only ever given copies."""
+    return drawn_samples(input_shape, classes, SAMPLES, seed)
+
+
+@dataclass
+class BuiltModel:
+    """One model made from the student's class, with the weights that it uses."""
+
+    model: nn.Module
+    registered: dict[str, nn.Parameter]  # as the constructor left them
+    dtype: torch.dtype
+    # Layers and weights that the model uses without registering. Other checks look past that.
+    unregistered_layers: nn.ModuleList = field(default_factory=nn.ModuleList)
+    unregistered_weights: list[Tensor] = field(default_factory=list)
+    tracked: set[Mode] = field(default_factory=set)  # the modes that have run under the tracker
+
+    def set_mode(self, mode: Mode) -> None:
+        if self.unregistered_weights:
+            self.unregistered_layers.train(mode == "train")
+        getattr(self.model, mode)()
+
+    def move(self, target: str | torch.dtype) -> None:
+        for weight in self.weights():
+            weight.grad = None
+        self.model.to(target)
+        self.unregistered_layers.to(target)
+
+    @property
+    def is_lazy(self) -> bool:
+        """Whether some weights exist only after the first call."""
+        return not self.registered or any(map(is_lazy, self.registered.values()))
+
+    def weights(self) -> list[Tensor]:
+        found = [*nn.Module.parameters(self.model), *self.unregistered_weights]
+        return list({id(tensor): tensor for tensor in found}.values())
+
+
+class ModelDriver:
+    """Builds, calls and traces a student's model, always with seeded inputs."""
+
+    def __init__(self, answer: Any, task: ModelContract, plan: Plan, harness: Harness) -> None:
+        self.answer, self.task, self.plan, self.harness = answer, task, plan, harness
+        self.images, self.labels = samples_for(plan.seed, task.outputs, *task.input_shape)
+
+    def build(self, arguments: Arguments, seed: int = 0) -> Attempt[BuiltModel]:
+        def make() -> tuple[nn.Module, dict[str, nn.Parameter]]:
+            model = construct(self.answer, arguments)
+            return model, dict(nn.Module.named_parameters(model))
+
+        seed_everything(self.plan.seed + seed)
+        made = self.harness.attempt(make)
+        if made.crash is not None:
+            return made
+        model, registered = made.value
+        return Returned(BuiltModel(model, registered, input_dtype(registered.values())))
+
+    def batch(self, size: int, start: int = 0) -> Tensor:
+        return self.images.index_select(0, torch.arange(start, start + size) % SAMPLES)
+
+    def run_seed(self, seed: int) -> int:
+        return self.plan.seed + 1000 + seed
+
+    def run(
+        self,
+        built: BuiltModel,
+        mode: Mode,
+        batch: Tensor,
+        seed: int = 0,
+        *,
+        gradients: bool = False,
+    ) -> Attempt[object]:
+        def forward() -> object:
+            torch.set_grad_enabled(gradients or mode == "train")  # as an evaluation loop would
+            return built.model(batch.to(built.dtype, copy=True))  # it may work in place
+
+        # Tracking is slow. After the first call it is needed only to explain or absorb a fault.
+        if mode in built.tracked and not self.harness.tracker.named_device:
+            attempt = self._call(built, mode, forward, seed, tracked=False)
+            if not attempt.crash:
+                return attempt
+        built.tracked.add(mode)
+        return self._call(built, mode, forward, seed)
+
+    def _call(
+        self,
+        built: BuiltModel,
+        mode: Mode,
+        forward: Callable[[], object],
+        seed: int,
+        tracked: bool = True,
+    ) -> Attempt[object]:
+        def call() -> object:
+            built.set_mode(mode)
+            return forward()
+
+        seed_everything(self.run_seed(seed))
+        self.harness.tracker.in_forward = True
+        try:
+            return self.harness.attempt_under(self.harness.tracker if tracked else None, call)
+        finally:
+            self.harness.tracker.in_forward = False
+
+    def trace(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
+        """Record and analyse one call. After a crash, the graph ends just before the failure."""
+        graph = self._record(built, mode, batch)
+        other = 0.7 * self.batch(len(batch), start=len(batch) + 1)
+        bends = mark_escapes(graph, lambda x: self._record(built, mode, x), other)
+        analyse(graph, bends)
+        return graph
+
+    def _record(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
+        tracker = self.harness.tracker
+        batch = batch.to(built.dtype, copy=True)
+        recorder = Recorder(tracker, batch)
+
+        def forward() -> object:
+            with recorder:
+                return built.model(batch)
+
+        tracker.listener, tracker.refused = recorder.notice, None
+        try:
+            attempt = self._call(built, mode, forward, 0)
+        finally:
+            tracker.listener = None
+        crash, output = attempt.crash, attempt.value if attempt.crash is None else None
+        if crash and tracker.refused:
+            output = tracker.refused[1].args
+        graph = recorder.graph
+        ends = [recorder.read(tensor) for tensor in tensors_in(output)]
+        graph.connect()
+        if crash:
+            ends = [node for node in ends or graph.nodes[::-1] if node.live]
+        graph.output, graph.crash = ends[0] if ends else None, crash
+        graph.connect()
+        return graph
+
+    def adopt_unregistered(self, built: BuiltModel, mode: Mode, size: int) -> None:
+        """Treat layers kept in a plain list as the model's own, when training and moving it."""
+        tracker = self.harness.tracker
+        tracker.modules_run.clear()
+        graph = self._record(built, mode, self.batch(size))
+        own = {id(thing) for thing in [*built.model.modules(), *built.weights()]}
+        leaves = [node.leaf for node in graph.nodes if node.is_parameter and node.on_path]
+        built.unregistered_weights = [
+            leaf for leaf in leaves if leaf is not None and id(leaf) not in own
+        ]
+        if built.unregistered_weights:
+            built.unregistered_layers.extend(
+                m for key, m in tracker.modules_run.items() if key not in own
+            )
+            built.unregistered_layers.append(
+                nn.ParameterList(
+                    p for p in built.unregistered_weights if isinstance(p, nn.Parameter)
+                )
+            )

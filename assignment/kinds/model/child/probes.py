@@ -1,0 +1,113 @@
+"""Call the whole model in eval mode on chosen batches, and compare its scores."""
+
+from __future__ import annotations
+
+import random
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from assignment.kinds.model.child.builds import WorkingModel
+from assignment.kinds.model.child.driver import ModelDriver
+from assignment.kinds.model.evidence import Culprit
+from assignment.learn.seeding import seed_everything
+from assignment.trace.graph.nodes import Graph, Node, replay
+from assignment.trace.harness import Returned
+from assignment.trace.tensors import agree
+
+SAME_KERNEL = 1e-6  # equal batch sizes run the same code, so even the rounding agrees
+OTHER_KERNEL = 1e-3
+RANDOM_REPEATS = 24
+
+
+def culprit_at(node: Node | None) -> Culprit:
+    if node is None or node.call is None:
+        return Culprit()
+    return Culprit(at=node.call.at, operation=node.call.name.strip("_"))
+
+
+class NumericProbes:
+    def __init__(self, driver: ModelDriver, working: WorkingModel, graph: Graph) -> None:
+        self.driver, self.working, self.graph = driver, working, graph
+        self.batch = driver.batch(working.batch)
+        # The first sample is dim, so that the others decide any maximum over the batch.
+        self.batch[0] *= 0.5
+        self.first = self._scores(self.batch)
+        self.draws = self._drew()
+        self.repeats = self._same(self._scores(self.batch), SAME_KERNEL)
+
+    def _scores(self, batch: Tensor, seed: int = 0) -> Tensor | None:
+        match self.driver.run(self.working.built, "eval", batch, seed):
+            case Returned(Tensor() as out) if out.shape == (len(batch), self.driver.task.outputs):
+                return out.detach().clone()
+        return None
+
+    def _same(self, scores: Tensor | None, tolerance: float) -> bool:
+        return self.first is None or scores is None or agree(self.first, scores, tolerance)
+
+    def _drew(self) -> bool:
+        """Whether the call that has just ended used any random generator."""
+
+        def next_draws() -> tuple[float, ...]:
+            return (float(torch.rand(())), random.random(), np.random.random())
+
+        after_call = next_draws()
+        seed_everything(self.driver.run_seed(0))
+        return after_call != next_draws()
+
+    def varies(self, *, remade: bool) -> Culprit | None:
+        """The cause, if the same batch can give other scores.
+
+        `remade` means that layers are made anew on every call, which `parameters` reports.
+        """
+        noisy = (
+            node
+            for node in self.graph.path
+            if node.draws or any(source.random and not source.weights for source in node.inputs)
+        )
+        culprit = next(noisy, None)
+        seeds = range(1, RANDOM_REPEATS) if self.draws and (culprit or not remade) else ()
+        steady = (self._same(self._scores(self.batch, seed), SAME_KERNEL) for seed in seeds)
+        return None if self.repeats and all(steady) else culprit_at(culprit)
+
+    def mixes_samples(self) -> Culprit | None:
+        """The cause, if the scores of one sample depend on the rest of its batch."""
+        if self.first is None or len(self.batch) == 1 or not self.repeats:
+            return None
+        others = 0.8 * (1 - self.driver.batch(len(self.batch), start=len(self.batch)))
+        for row in (0, len(self.batch) - 1):
+            changed = others.clone()
+            changed[row] = self.batch[row]
+            scores = self._scores(changed)
+            if scores is not None and not agree(self.first[row], scores[row], SAME_KERNEL):
+                return culprit_at(self._mixing_node())
+        if not self.draws:
+            alone, turned = self._scores(self.batch[-1:]), self._scores(self.batch.roll(1, 0))
+            for scores in (alone, turned):
+                if scores is not None and not agree(self.first[-1], scores[0], OTHER_KERNEL):
+                    return culprit_at(self._mixing_node())
+        return None
+
+    def _mixing_node(self) -> Node | None:
+        """The first value with an element that depends on two samples."""
+        source = self.graph.nodes[0]
+        base = source.value.double()
+        one, rest = base.clone(), base.clone()
+        one[0] += 2 + torch.rand_like(base[0])
+        rest[1:] += 2 + torch.rand_like(base[1:])
+        path = self.graph.path
+        try:
+            runs = [replay(path, {source: batch}) for batch in (base, one, rest)]
+        except (RuntimeError, IndexError):
+            runs = []
+        for node in (node for node in path if runs and node in runs[0]):
+            before, by_one, by_rest = (values[node].double().nan_to_num() for values in runs)
+            if ((before != by_one) & (before != by_rest)).any():
+                return node
+        return next((node for node in path if node.opaque), None)
+
+    def gives_log_probabilities(self) -> bool:
+        if self.first is None:
+            return False
+        return bool(self.first.double().logsumexp(1).abs().max() < 1e-4)

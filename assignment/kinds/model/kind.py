@@ -1,0 +1,96 @@
+"""The `model` kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from assignment.kinds.common.checks import Check
+from assignment.kinds.common.evidence import Evidence, Section
+from assignment.kinds.common.job import JobFor
+from assignment.kinds.common.kind import Kind, Preload
+from assignment.kinds.model.checks import (
+    derivation,
+    device,
+    layers,
+    logits,
+    overfit,
+    parameters,
+    shape,
+)
+from assignment.kinds.model.checks.case import ModelCase
+from assignment.kinds.model.contract import ModelContract, ModelTask
+from assignment.kinds.model.evidence import Overfit, Structure
+from assignment.spec.records import Record
+from assignment.spec.result import Stage, TaskResult
+
+if TYPE_CHECKING:
+    from assignment.trace.harness import Harness
+
+CHECKS: dict[str, Check[ModelCase]] = {
+    "shape": Check("one row of scores for each sample, at any batch size", shape.findings),
+    "layers": Check("the operations are those that the task asks for", layers.findings),
+    "logits": Check("the model returns raw class scores", logits.findings),
+    "parameters": Check("the right parameters, all trainable and used", parameters.findings),
+    "derivation": Check("parameter_count derives the count", derivation.findings),
+    "overfit": Check("the model can learn a small sample", overfit.findings),
+    "device": Check("the model follows its input's device and dtype", device.findings),
+}
+LOG_PROBABILITIES = Check("the model returns log-probabilities", logits.findings)
+
+
+class ModelKind(Kind[ModelContract]):
+    def checks(self, job: JobFor[ModelContract]) -> dict[str, Check[Any]]:
+        """A kind that builds on this one names checks of its own, which are left to it."""
+        known = CHECKS if job.task.returns == "logits" else CHECKS | {"logits": LOG_PROBABILITIES}
+        return {name: known[name] for name in job.task.checks if name in known}
+
+    def judge(
+        self, job: JobFor[ModelContract], evidence: Evidence, reference: Record | None
+    ) -> TaskResult:
+        case = ModelCase(job, evidence)
+        structure, trained = evidence.find(Structure), evidence.find(Overfit)
+        return case.result(
+            case.run(self.checks(job)),
+            stages=_stages(structure) if structure else (),
+            loss_curve=trained.curve if trained else (),
+        )
+
+    def preloads(self, job: JobFor[ModelContract]) -> list[Preload]:
+        arguments = (job.plan.seed, job.task.outputs, *job.task.input_shape)
+        return [("assignment.kinds.model.child.driver:samples_for", arguments)]
+
+    def self_test(self, harness: Harness) -> Iterable[Section]:
+        from assignment.kinds.model.child.self_test import self_test
+
+        return self_test(harness)
+
+
+KIND = ModelKind(ModelTask, "assignment.kinds.model.child.observer:observe_model", CHECKS)
+
+
+def _stages(structure: Structure) -> tuple[Stage, ...]:
+    """The operations that reports draw. Train mode is preferred, because dropout shows there."""
+    broken = (output.trace for build in structure.builds for output in build.outputs)
+    trace = structure.traces.get("train") or structure.traces.get("eval")
+    trace = trace or next(filter(None, broken), None)
+    stages: list[Stage] = []
+    position: dict[int, int] = {}
+    counted: set[int] = set()
+    for index, operation in enumerate(trace.operations if trace else ()):
+        if index and not operation.on_path:
+            continue
+        fresh = {i for i in operation.parameters if 0 <= i < len(structure.parameters)} - counted
+        counted |= fresh
+        position[index] = len(stages)
+        stages.append(
+            Stage(
+                name=operation.name,
+                shape=operation.shape,
+                kinds=tuple(kind.value for kind in operation.kinds),
+                parameters=sum(structure.parameters[i].size for i in fresh),
+                inputs=tuple(position[i] for i in operation.inputs if i in position),
+                at=operation.at,
+            )
+        )
+    return tuple(stages)

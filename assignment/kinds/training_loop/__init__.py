@@ -1,0 +1,1 @@
+"""A function that trains a model that the kit supplies."""

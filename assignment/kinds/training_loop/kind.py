@@ -1,0 +1,8 @@
+"""The `training_loop` kind."""
+
+from assignment.kinds.common.kind import Kind
+from assignment.kinds.loop.case import LoopCase
+from assignment.kinds.training_loop.checks import CHECKS
+from assignment.kinds.training_loop.contract import TrainingLoopTask
+
+KIND = Kind(TrainingLoopTask, "assignment.kinds.loop.child:observe_loop", CHECKS, LoopCase)

@@ -1,0 +1,47 @@
+"""Follow a call line by line, to learn which `return` gave its value."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from assignment.spec.records import Location
+from assignment.trace.faults import Locate
+
+
+class EndlessError(Exception):
+    """The traced code ran more lines than it was allowed."""
+
+
+class LineTracer:
+    """A context manager that follows the first of the student's functions to be called."""
+
+    def __init__(self, locate: Locate, max_lines: int | None = None) -> None:
+        self.locate, self.lines_left = locate, max_lines
+        self.at: Location | None = None  # the latest line of that function
+        self._frame: FrameType | None = None
+
+    def __enter__(self) -> LineTracer:
+        self._previous = sys.gettrace()
+        sys.settrace(self._on_call)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        sys.settrace(self._previous)
+
+    def _on_call(self, frame: FrameType, event: str, _: object) -> Callable[..., Any] | None:
+        if not self.locate(frame.f_code.co_filename, frame.f_lineno or 1):
+            return None
+        self._frame = self._frame or frame
+        return self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, _: object) -> Callable[..., Any]:
+        if frame is self._frame and frame.f_lineno:
+            self.at = self.locate(frame.f_code.co_filename, frame.f_lineno)
+        if self.lines_left is not None:
+            self.lines_left -= 1
+            if self.lines_left < 0:
+                raise EndlessError("it was still running after a great many steps")
+        return self._on_line

@@ -1,0 +1,79 @@
+"""A kind of task takes one folder and one line."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import assignment
+from assignment.kinds.registry import KINDS
+
+# An invented kind, whose answer is a function that greets.
+GREETING = {
+    "__init__.py": "",
+    "kind.py": """
+from typing import Literal
+from assignment.kinds.common.checks import Check
+from assignment.kinds.common.contract import Contract
+from assignment.kinds.common.evidence import Section
+from assignment.kinds.common.kind import Kind
+
+class GreetingTask(Contract):
+    kind: Literal["greeting"]
+    word: str
+    checks: tuple[str, ...] = ("polite",)
+
+class Said(Section):
+    text: str
+
+def polite(case):
+    if case.task.word not in (text := case.section(Said).text):
+        yield case.finding("rude", case.task.word, text, "be polite")
+
+OBSERVER = "assignment.kinds.greeting.child:observe"
+KIND = Kind(GreetingTask, OBSERVER, {"polite": Check("it greets", polite)})
+""",
+    "child.py": """
+from assignment.kinds.greeting.kind import Said
+
+def observe(answer, job, harness):
+    yield Said(text=harness.attempt(answer).value)
+""",
+}
+LAB = """
+name: manners
+title: Manners
+tasks:
+  right: {kind: greeting, title: Greet, word: hello}
+  wrong: {kind: greeting, title: Greet, word: hello}
+"""
+ANSWERS = "def right():\n    return 'hello'\ndef wrong():\n    return 'go away'\n"
+CHECK = """
+import sys, assignment
+print(assignment.check("work", lab="work", show=False).result.to_json())
+assert "torch" not in sys.modules
+"""
+
+
+def test_a_new_kind_is_checked_in_a_child_and_judged_without_torch(tmp_path):
+    kinds = shutil.copytree(Path(assignment.__file__).parent, tmp_path / "assignment") / "kinds"
+    registry = kinds / "registry.py"
+    registry.write_text(registry.read_text().replace("NAMES = (", "NAMES = ('greeting',"))
+    files = {kinds / "greeting" / name: text for name, text in GREETING.items()}
+    files |= {tmp_path / "work/lab.yaml": LAB, tmp_path / "work/models.py": ANSWERS}
+    for path, text in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+    done = subprocess.run([sys.executable, "-c", CHECK], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    tasks = json.loads(done.stdout)["tasks"]
+    assert tasks["right"]["checks"]["polite"]["status"] == "passed"
+    [finding] = tasks["wrong"]["checks"]["polite"]["findings"]
+    assert (finding["found"], finding["line"]) == ("go away", 3)
+
+
+def test_each_kind_has_the_name_of_its_folder():
+    for name, kind in KINDS.items():
+        assert kind.contract.model_json_schema()["properties"]["kind"]["const"] == name
