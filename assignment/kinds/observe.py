@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
-from assignment.kinds.registry import KINDS
+from assignment.kinds.registry import load_kinds
 from assignment.learn.seeding import seed_everything
 from assignment.load.execute import load, location_of
 from assignment.load.program import Program
@@ -16,7 +16,7 @@ from assignment.trace.faults import Locate, student_line
 from assignment.trace.harness import Harness
 
 # All are imported now, before any student's code can change what they import.
-OBSERVERS = {name: resolve_name(kind.observer) for name, kind in KINDS.items()}
+OBSERVERS = {name: resolve_name(kind.observer) for name, kind in load_kinds().items()}
 
 
 def observe(
@@ -52,7 +52,7 @@ def warm_up() -> None:
     """Run the kinds' self-tests, which pays the first-use costs of torch and pydantic."""
     harness = Harness(lambda: None, location_of)
     with harness.patched():
-        for kind in KINDS.values():
+        for kind in load_kinds().values():
             for section in kind.self_test(harness):
                 Evidence.of(section).model_dump_json()
 

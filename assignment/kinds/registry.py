@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from importlib import import_module
+from functools import cache, reduce
 from operator import or_
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
 from assignment.kinds.common.contract import Contract
-from assignment.kinds.common.kind import Kind
 
-# Each is the name of a folder here, and the `kind` that a task gives in lab.yaml.
-NAMES = (
-    "model",
-    "accuracy",
-    "function",
-    "dataset",
-    "training_loop",
-    "evaluation_loop",
-)
+if TYPE_CHECKING:
+    from assignment.kinds.common.kind import Kind
 
-KINDS: dict[str, Kind[Any]] = {
-    name: import_module(f"assignment.kinds.{name}.kind").KIND for name in NAMES
+# The `kind` of lab.yaml, which also names a folder here, and the class in its `contract.py`.
+CONTRACTS = {
+    "model": "ModelTask",
+    "accuracy": "AccuracyTask",
+    "function": "FunctionTask",
+    "dataset": "DatasetTask",
+    "training_loop": "TrainingLoopTask",
+    "evaluation_loop": "EvaluationLoopTask",
 }
 
 if TYPE_CHECKING:
     Task = Contract
 else:
-    _any_contract = reduce(or_, (kind.contract for kind in KINDS.values()))
-    Task = Annotated[_any_contract, Field(discriminator="kind")]
+    _classes = [resolve_name(f"assignment.kinds.{k}.contract:{c}") for k, c in CONTRACTS.items()]
+    Task = Annotated[reduce(or_, _classes), Field(discriminator="kind")]
+
+
+@cache
+def load_kinds() -> dict[str, Kind[Any]]:
+    """Import every kind's checks and evidence. A command that only reads a lab does without."""
+    return {name: resolve_name(f"assignment.kinds.{name}.kind:KIND") for name in CONTRACTS}
 
 
 def kind_of(task: Contract) -> Kind[Any]:
-    return KINDS[task.kind]
+    return load_kinds()[task.kind]

@@ -14,12 +14,12 @@ from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker
 from assignment.trace.faults import Locate, crash_of
-from assignment.trace.tensors import tensors_in
 
 NO_CUDA = functools.wraps(torch.cuda.is_available)(lambda: False)
 NO_MPS = functools.wraps(torch.backends.mps.is_available)(lambda: False)
@@ -123,8 +123,7 @@ class Harness:
 
 
 def _shape(argument: object) -> tuple[int, ...] | None:
-    tensor = next(tensors_in(argument), None) if isinstance(argument, Tensor) else None
-    return None if tensor is None else tuple(tensor.shape)
+    return tuple(argument.shape) if isinstance(argument, Tensor) and not is_lazy(argument) else None
 
 
 def _given_tensor(caller: FrameType, args: tuple[Any, ...]) -> bool:

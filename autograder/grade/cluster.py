@@ -16,6 +16,7 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.run import scratch
 from assignment.run.limits import Limits
+from assignment.run.protocol import build_schemas
 from assignment.run.runner import new_root
 from autograder.grade.fingerprints import observer_version
 from autograder.grade.machine import Machine, MachineSettings
@@ -39,6 +40,7 @@ class Cluster:
     students_at_once = 512
 
     def __init__(self, settings: MachineSettings, address: str) -> None:
+        build_schemas()  # Evidence is read in Dask's thread as well as in ours
         try:
             from distributed import Client
         except ImportError as error:

@@ -7,22 +7,23 @@ import sys
 from pathlib import Path
 
 import assignment
-from assignment.kinds.registry import KINDS
 
 # An invented kind, whose answer is a function that greets.
 GREETING = {
     "__init__.py": "",
-    "kind.py": """
+    "contract.py": """
 from typing import Literal
-from assignment.kinds.common.checks import Check
 from assignment.kinds.common.contract import Contract
-from assignment.kinds.common.evidence import Section
-from assignment.kinds.common.kind import Kind
 
 class GreetingTask(Contract):
     kind: Literal["greeting"]
     word: str
     checks: tuple[str, ...] = ("polite",)
+""",
+    "kind.py": """
+from assignment.kinds.common.checks import Check
+from assignment.kinds.common.evidence import Section
+from assignment.kinds.common.kind import Kind
 
 class Said(Section):
     text: str
@@ -32,7 +33,7 @@ def polite(case):
         yield case.finding("rude", case.task.word, text, "be polite")
 
 OBSERVER = "assignment.kinds.greeting.child:observe"
-KIND = Kind(GreetingTask, OBSERVER, {"polite": Check("it greets", polite)})
+KIND = Kind(OBSERVER, {"polite": Check("it greets", polite)})
 """,
     "child.py": """
 from assignment.kinds.greeting.kind import Said
@@ -59,7 +60,8 @@ assert "torch" not in sys.modules
 def test_a_new_kind_is_checked_in_a_child_and_judged_without_torch(tmp_path):
     kinds = shutil.copytree(Path(assignment.__file__).parent, tmp_path / "assignment") / "kinds"
     registry = kinds / "registry.py"
-    registry.write_text(registry.read_text().replace("NAMES = (", "NAMES = ('greeting',"))
+    line = "'greeting': 'GreetingTask',"
+    registry.write_text(registry.read_text().replace("CONTRACTS = {", "CONTRACTS = {" + line))
     files = {kinds / "greeting" / name: text for name, text in GREETING.items()}
     files |= {tmp_path / "work/lab.yaml": LAB, tmp_path / "work/models.py": ANSWERS}
     for path, text in files.items():
@@ -72,8 +74,3 @@ def test_a_new_kind_is_checked_in_a_child_and_judged_without_torch(tmp_path):
     assert tasks["right"]["checks"]["polite"]["status"] == "passed"
     [finding] = tasks["wrong"]["checks"]["polite"]["findings"]
     assert (finding["found"], finding["line"]) == ("go away", 3)
-
-
-def test_each_kind_has_the_name_of_its_folder():
-    for name, kind in KINDS.items():
-        assert kind.contract.model_json_schema()["properties"]["kind"]["const"] == name

@@ -45,4 +45,4 @@ class AccuracyKind(Kind[AccuracyTask]):
         return prepare_data(name, needed, source, folder)
 
 
-KIND = AccuracyKind(AccuracyTask, "assignment.kinds.accuracy.child:observe_accuracy", {})
+KIND = AccuracyKind("assignment.kinds.accuracy.child:observe_accuracy", {})

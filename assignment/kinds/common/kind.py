@@ -32,9 +32,8 @@ class Kind(Generic[TaskT]):
     A reference is whatever a kind's checks compare an answer with. It never enters the child.
     """
 
-    contract: type[TaskT]
     observer: str
-    all_checks: Mapping[str, Check[Any]]
+    all_checks: Mapping[str, Check[Any]]  # of which a task's `checks` names some
     case: type[Case[Any]] = Case  # what each check is given
 
     def checks(self, job: JobFor[TaskT]) -> dict[str, Check[Any]]:

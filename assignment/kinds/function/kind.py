@@ -10,7 +10,7 @@ from assignment.kinds.common.job import JobFor
 from assignment.kinds.common.kind import Kind
 from assignment.kinds.function.checks.case import ExampleCase
 from assignment.kinds.function.checks.functions import CHECKS
-from assignment.kinds.function.contract import ExampleContract, FunctionTask, is_forbidden
+from assignment.kinds.function.contract import ExampleContract, is_forbidden
 from assignment.kinds.function.evidence import Calls
 from assignment.kinds.function.expected import read_expected
 from assignment.kinds.function.reference import require_usable
@@ -41,5 +41,4 @@ class ExampleKind(Kind[ExampleContract]):
                 )
 
 
-OBSERVER = "assignment.kinds.function.child.observer:observe_function"
-KIND = ExampleKind(FunctionTask, OBSERVER, CHECKS, ExampleCase)
+KIND = ExampleKind("assignment.kinds.function.child.observer:observe_function", CHECKS, ExampleCase)

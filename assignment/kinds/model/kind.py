@@ -19,7 +19,7 @@ from assignment.kinds.model.checks import (
     shape,
 )
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.contract import ModelContract, ModelTask
+from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Overfit, Structure
 from assignment.spec.records import Record
 from assignment.spec.result import Stage, TaskResult
@@ -41,8 +41,10 @@ LOG_PROBABILITIES = Check("the model returns log-probabilities", logits.findings
 
 class ModelKind(Kind[ModelContract]):
     def checks(self, job: JobFor[ModelContract]) -> dict[str, Check[Any]]:
-        """A kind that builds on this one names checks of its own, which are left to it."""
-        known = CHECKS if job.task.returns == "logits" else CHECKS | {"logits": LOG_PROBABILITIES}
+        """The task's model checks. Any others belong to a kind that builds on this one."""
+        known = dict(self.all_checks)
+        if job.task.returns == "log_probabilities":
+            known["logits"] = LOG_PROBABILITIES
         return {name: known[name] for name in job.task.checks if name in known}
 
     def judge(
@@ -66,7 +68,7 @@ class ModelKind(Kind[ModelContract]):
         return self_test(harness)
 
 
-KIND = ModelKind(ModelTask, "assignment.kinds.model.child.observer:observe_model", CHECKS)
+KIND = ModelKind("assignment.kinds.model.child.observer:observe_model", CHECKS)
 
 
 def _stages(structure: Structure) -> tuple[Stage, ...]:

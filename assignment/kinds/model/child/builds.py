@@ -36,7 +36,7 @@ class WorkingModel:
     arguments: Arguments
     batch: int
     modes: tuple[Mode, ...]
-    any_batch: bool
+    any_batch: bool  # it also runs at other batch sizes
 
     @property
     def training_mode(self) -> Mode:
@@ -45,11 +45,9 @@ class WorkingModel:
 
 @dataclass
 class TriedBuild:
-    """The record of one build, with the model if it was made, and again if it works."""
-
-    build: Build
-    built: BuiltModel | None = None
-    working: WorkingModel | None = None
+    record: Build
+    built: BuiltModel | None = None  # None if the constructor crashed
+    working: WorkingModel | None = None  # None unless some call gave the right shape
 
 
 def try_builds(driver: ModelDriver) -> list[TriedBuild]:
@@ -93,7 +91,7 @@ def _try_every_size(
         modes = [m for m in MODES if (by_mode.get(m) or _output(driver, built, m, size)).fits]
         any_batch = all(o.fits for o in outputs if o.mode == modes[-1] and o.batch > 1)
         working = WorkingModel(built, arguments, size, tuple(modes), any_batch)
-    return TriedBuild(_build(driver, built, values, outputs, accepted), built, working)
+    return TriedBuild(_record_of(driver, built, values, outputs, accepted), built, working)
 
 
 def _try_one_size(driver: ModelDriver, values: dict[str, int], like: WorkingModel) -> TriedBuild:
@@ -101,10 +99,10 @@ def _try_one_size(driver: ModelDriver, values: dict[str, int], like: WorkingMode
     if made.crash is not None:
         return TriedBuild(Build(arguments=values, crash=made.crash))
     output = _output(driver, made.value, like.modes[0], like.batch)
-    return TriedBuild(_build(driver, made.value, values, [output], True))
+    return TriedBuild(_record_of(driver, made.value, values, [output], True))
 
 
-def _build(
+def _record_of(
     driver: ModelDriver,
     built: BuiltModel,
     values: dict[str, int],

@@ -21,7 +21,7 @@ from assignment.trace.graph.analysis import analyse
 from assignment.trace.graph.escapes import mark_escapes
 from assignment.trace.graph.nodes import Graph
 from assignment.trace.graph.recorder import Recorder
-from assignment.trace.harness import Attempt, Harness, Returned
+from assignment.trace.harness import Attempt, Harness, Returned, replaced
 from assignment.trace.tensors import input_dtype, tensors_in
 
 SAMPLES = 128
@@ -104,7 +104,7 @@ class ModelDriver:
             torch.set_grad_enabled(gradients or mode == "train")  # as an evaluation loop would
             return built.model(batch.to(built.dtype, copy=True))  # it may work in place
 
-        # Tracking is slow. After the first call it is needed only to explain or absorb a fault.
+        # Tracking is slow. After the first call it is needed only for a model with a fault.
         if mode in built.tracked and not self.harness.tracker.named_device:
             attempt = self._call(built, mode, forward, seed, tracked=False)
             if not attempt.crash:
@@ -125,11 +125,8 @@ class ModelDriver:
             return forward()
 
         seed_everything(self.run_seed(seed))
-        self.harness.tracker.in_forward = True
-        try:
+        with replaced(self.harness.tracker, "in_forward", True):
             return self.harness.attempt_under(self.harness.tracker if tracked else None, call)
-        finally:
-            self.harness.tracker.in_forward = False
 
     def trace(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
         """Record and analyse one call. After a crash, the graph ends just before the failure."""
@@ -148,12 +145,11 @@ class ModelDriver:
             with recorder:
                 return built.model(batch)
 
-        tracker.listener, tracker.refused = recorder.notice, None
-        try:
+        tracker.refused = None
+        with replaced(tracker, "listener", recorder.notice):
             attempt = self._call(built, mode, forward, 0)
-        finally:
-            tracker.listener = None
-        crash, output = attempt.crash, attempt.value if attempt.crash is None else None
+        crash = attempt.crash
+        output = attempt.value if attempt.crash is None else None
         if crash and tracker.refused:
             output = tracker.refused[1].args
         graph = recorder.graph
@@ -172,15 +168,9 @@ class ModelDriver:
         graph = self._record(built, mode, self.batch(size))
         own = {id(thing) for thing in [*built.model.modules(), *built.weights()]}
         leaves = [node.leaf for node in graph.nodes if node.is_parameter and node.on_path]
-        built.unregistered_weights = [
-            leaf for leaf in leaves if leaf is not None and id(leaf) not in own
-        ]
-        if built.unregistered_weights:
-            built.unregistered_layers.extend(
-                m for key, m in tracker.modules_run.items() if key not in own
-            )
-            built.unregistered_layers.append(
-                nn.ParameterList(
-                    p for p in built.unregistered_weights if isinstance(p, nn.Parameter)
-                )
-            )
+        weights = [leaf for leaf in leaves if leaf is not None and id(leaf) not in own]
+        built.unregistered_weights = weights
+        if weights:
+            layers = [layer for key, layer in tracker.modules_run.items() if key not in own]
+            parameters = nn.ParameterList(w for w in weights if isinstance(w, nn.Parameter))
+            built.unregistered_layers.extend([*layers, parameters])

@@ -30,7 +30,7 @@ def observe_structure(
     driver: ModelDriver, definition: Definition
 ) -> tuple[Structure, TracedModel | None]:
     tried = try_builds(driver)
-    builds = tuple(each.build for each in tried)
+    builds = tuple(each.record for each in tried)
     working = next((each.working for each in tried if each.working), None)
     tracker = driver.harness.tracker
     if working is None:
