@@ -7,6 +7,7 @@ import inspect
 import linecache
 import re
 import sysconfig
+import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -26,6 +27,9 @@ class LiveCode:
 
     def __init__(self, answer: object) -> None:
         self._own_files = {function.__code__.co_filename for function in functions_of(answer)}
+        # The line that calls `assignment.check` is on every stack, and is no part of the answer.
+        stack = traceback.walk_stack(inspect.currentframe())
+        self._callers = {(each.f_code.co_filename, at) for each, at in stack}
         self._name_of = cache(self._display_name)
         self.functions: list[FunctionType] = []
         self.classes: list[type] = []
@@ -35,7 +39,9 @@ class LiveCode:
 
     def locate(self, filename: str, line: int) -> Location | None:
         name = self._name_of(filename)
-        return None if name is None else Location(file=name, line=line)
+        if name is None or (filename, line) in self._callers:
+            return None
+        return Location(file=name, line=line)
 
     def code(self) -> tuple[Block, ...]:
         blocks = [self._heading, *(self._block(each.__code__) for each in self.functions)]

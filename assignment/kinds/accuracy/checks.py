@@ -88,7 +88,7 @@ def _obstacles(case: AccuracyCase) -> Iterator[Finding]:
 
 
 def _starts_trained(case: AccuracyCase, training: Training) -> bool:
-    """One random start can be lucky, so every fresh build must be far above guessing."""
+    """Whether every fresh build is far above guessing. One alone could be lucky."""
     guessing = max(map(case.labels.count, range(case.task.outputs))) / len(case.labels)
     bar = max(case.task.accuracy.floor, (1 + guessing) / 2)
     return min(map(case.share_right, training.untrained), default=0) > bar

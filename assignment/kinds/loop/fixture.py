@@ -22,7 +22,7 @@ FULL_BATCHES = 3
 
 
 class Classifier(nn.Module):
-    """Its gradients are small, so the usual clipping changes nothing."""
+    """The model that a loop is given. Its gradients are too small for clipping to change."""
 
     def __init__(self, task: LoopContract) -> None:
         super().__init__()

@@ -2,12 +2,14 @@
 
 import pytest
 
+from assignment.kinds.lab import read_lab
 from autograder.grade.grader import Grader
 from autograder.grade.sandbox.choice import can_confine
 from autograder.intake.submission import Submission
 from autograder.spec.staff_lab import read_staff_lab
 from tests.kinds.live import checked_live
-from tests.kinds.model.judging import findings, labelled_cases, not_passed
+from tests.kinds.model.dense_answers import ANSWERS
+from tests.kinds.model.judging import findings, judged, labelled_cases, not_passed
 
 CASES = labelled_cases()
 
@@ -36,3 +38,12 @@ def test_a_notebook_gives_the_labelled_verdict_and_the_grader_agrees(graded, nam
     if "line" in case:
         assert case["line"] in [finding.line for finding in findings(result)]
     assert statuses(result) == statuses(graded[name])
+
+
+@pytest.mark.parametrize("name", ["inference mode", "overwrites what backward needs"])
+def test_a_notebook_never_blames_the_line_that_asked_for_the_check(name):
+    answer = ANSWERS[name]
+    [live] = findings(checked_live(answer.source, answer.task, "mnist"))
+    [saved] = findings(judged(answer.source, answer.task, read_lab("mnist").task(answer.task)))
+    assert live.file.startswith("<cell")
+    assert (live.line, live.found) == (saved.line, saved.found)

@@ -37,7 +37,7 @@ def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
 
 
 def constancy(case: ExampleCase) -> Finding | None:
-    """An answer that never varies gives only allowed results, and must not earn credit for it."""
+    """Find an answer that never varies. Its one result is allowed, but it is not random."""
     pair = next((pair for pair in case.pairs if len(pair.reference.outcomes) > 1), None)
     if pair is None or any(len(other.call.outcomes) > 1 for other in case.pairs):
         return None

@@ -107,7 +107,7 @@ def _hint(seeded: SeededExample) -> str:
 
 
 def _pattern(difference: Difference, tolerance: float) -> tuple[str, str] | None:
-    """A simple way in which the whole result is off."""
+    """The mistake and its hint, if the whole result is off in one simple way."""
     wanted, given = floats(difference.expected), floats(difference.found)
     shape = difference.expected.shape or ()
 

@@ -23,14 +23,14 @@ def value_of(result: object) -> Value:
 
 
 def fingerprint(result: object) -> Hashable:
-    """Equal for equal results, and much quicker than `value_of` for a tensor."""
+    """A key that equal results share. For a tensor it is much quicker than `value_of`."""
     if type(result) is Tensor and result.layout is torch.strided:
         return result.shape, result.detach().double().numpy().tobytes()
     return value_of(result)
 
 
 def why_unusable(answer: Any, names: Sequence[str]) -> str | None:
-    """How `answer` falls short of something to call with arguments of these names."""
+    """Why `answer` cannot be called with these arguments, or None if it can."""
     if not callable(answer):
         return f"a {_type_name(answer)}, which cannot be called"
     try:

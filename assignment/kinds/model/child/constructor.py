@@ -19,7 +19,7 @@ class Arguments:
 
     @classmethod
     def for_call(cls, function: Callable[..., Any], values: dict[str, int]) -> Arguments | None:
-        """By name, or else by position. None if `function` takes them neither way."""
+        """Pass `values` by name, or else by position. None if `function` takes neither."""
         for candidate in (cls(named=values), cls(positional=tuple(values.values()))):
             try:
                 inspect.signature(function).bind(*candidate.positional, **candidate.named)

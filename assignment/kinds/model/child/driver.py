@@ -29,7 +29,7 @@ SAMPLES = 128
 
 @functools.lru_cache(8)
 def samples_for(seed: int, classes: int, *input_shape: int) -> tuple[Tensor, Tensor]:
-    """Drawn once in a warm process. Models are only ever given copies."""
+    """The images and labels that models are tried on. Models are only ever given copies."""
     return drawn_samples(input_shape, classes, SAMPLES, seed)
 
 

@@ -187,7 +187,7 @@ def _squashes(path: list[Node]) -> bool:
 
 
 def _first_rate(weights: list[Tensor]) -> float:
-    """An Adam step moves a layer's outputs by about rate x fan-in, and depth compounds that."""
+    """The first rate to try. Wide layers and deep models both need a smaller one."""
     layers = [weight for weight in weights if weight.dim() > 1]
     by_width = 10 / max(map(_fan_in, layers), default=1)
     by_depth = max(1e-3, 0.03 / max(1, len(layers)) ** 1.5)
