@@ -12,10 +12,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from assignment.errors import UserError
-from assignment.kinds.evidence import Evidence
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.run import scratch
 from assignment.run.limits import Limits
+from assignment.run.protocol import build_schemas
 from assignment.run.runner import new_root
 from autograder.grade.fingerprints import observer_version
 from autograder.grade.machine import Machine, MachineSettings
@@ -39,6 +40,7 @@ class Cluster:
     students_at_once = 512
 
     def __init__(self, settings: MachineSettings, address: str) -> None:
+        build_schemas()  # Evidence is read in Dask's thread as well as in ours
         try:
             from distributed import Client
         except ImportError as error:
@@ -140,8 +142,7 @@ def _run(
         machine = _machines[session.name]
         job = Job.model_validate_json(work) if work else None
         if job and job.data:
-            data = job.data.model_copy(update={"folder": str(machine.data_folder)})
-            job = job.model_copy(update={"data": data})
+            job = job.replace(data=job.data.replace(folder=str(machine.data_folder)))
         future = machine.start().submit(job, Limits.model_validate_json(limits))
     return future.result().model_dump_json()
 
