@@ -1,6 +1,7 @@
 """From a student's files to the object that one task asks for.
 
-`answers.find_answers` reads the files and runs nothing: `listing` finds them, `cells` and `chunks`
-cut them into statements, `script` works out what each does, and `slicing` keeps what a task needs.
-The result is a `Program`, which `execute.load` runs in the student's own process.
+`answers.find_answers` reads the files and runs nothing. `listing` finds them, `cells`, `chunks` and
+`statements` cut them up, `usage` and `script` work out which statements set each name, and
+`slicing` keeps those that a task needs. The result is a `Program`, which `execute.load` runs in the
+student's own process.
 """

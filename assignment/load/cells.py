@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from importlib.util import decode_source
 
 from assignment.load.archives import MB, Unreadable, safe_path
 from assignment.spec.records import Block, Location
@@ -40,7 +41,7 @@ class Cell:
 
 def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
     """A file's code under "", and the code of each module that it makes with `%%writefile`."""
-    text = decoded(content)
+    text = _text_of(content)
     is_notebook = ".ipynb" in file.lower().rpartition("/")[2] and not file.lower().endswith(".py")
     if is_notebook or NOTEBOOK_START.match(text):
         cells, length = [], 0
@@ -54,6 +55,15 @@ def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
     for cell in cells:
         _place(cell, modules)
     return modules
+
+
+def _text_of(content: bytes) -> str:
+    """Read a file as Python would, by its coding line, and as any other text if Python cannot."""
+    try:
+        # ASCII needs no coding line, and one that names `punycode` would take minutes to obey.
+        return content.decode() if content.isascii() else decode_source(content)
+    except (SyntaxError, ValueError, LookupError):
+        return decoded(content)
 
 
 def _check_length(length: int) -> None:

@@ -7,9 +7,10 @@ import re
 
 from assignment.load.script import Script
 from assignment.load.slicing import Slice
-from assignment.load.steps import DEFINITIONS
-from assignment.load.stubs import is_unfinished
-from assignment.load.work import COPY_SUFFIX, Work, stem_of
+from assignment.load.statements import Statement
+from assignment.load.stubs import is_stub, is_unfinished
+from assignment.load.submission import COPY_SUFFIX, SubmissionCode, stem_of
+from assignment.load.usage import DEFINITIONS
 
 STARTER = "models"
 SIDELINED = re.compile(
@@ -19,16 +20,17 @@ SIDELINED = re.compile(
 MACHINE_COPY = re.compile(r"-submission( ?\(\d+\))?\.zip/|-checkpoint\.")
 
 
-def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
+def candidates(code: SubmissionCode, scripts: list[Script], name: str) -> list[Slice]:
     """The different answers to a task, best first. Stubs count only if there is nothing else."""
     homes = dict.fromkeys(_home(script, name) for script in scripts)
-    cuts = [Slice(work, script, name) for script in homes if defines(script, name)]
+    roots = {script: _definition(script, name) for script in homes}
+    cuts = [Slice(code, script, name, root) for script, root in roots.items() if root]
     if len(cuts) < 2:
         return cuts
-    if all(map(_untouched, cuts)):  # the longest is the one that the student has begun
+    answered = [cut for cut in cuts if _is_answered(cut.script, name)]
+    if not answered:  # the longest stub is the one that the student has begun
         return [min(cuts, key=lambda cut: (-len(_outline(cut.root.node)), _rank(cut)))]
-    cuts = [cut for cut in cuts if not _untouched(cut)]
-    cuts = [cut for cut in cuts if not MACHINE_COPY.search(cut.script.key)] or cuts
+    cuts = [cut for cut in answered if not MACHINE_COPY.search(cut.script.key)] or answered
     # A definition that another one builds on is no rival to it.
     cuts = [cut for cut in cuts if not any(_builds_on(each, cut) for each in cuts)] or cuts
     different: dict[object, Slice] = {}
@@ -39,51 +41,39 @@ def candidates(work: Work, scripts: list[Script], name: str) -> list[Slice]:
 
 def _home(script: Script, name: str) -> Script:
     """The script that `name` is imported from, if it is."""
-    for write in script.writes(name)[-1:]:
-        source = script.sources.get(write.step)
-        if source and source.script and script.only_imports(write.step):
-            return _home(source.script, name)
-    return script
+    binding = script.last_binding(name)
+    target = script.targets.get(binding) if binding and binding.imports_unrenamed else None
+    return _home(target.script, name) if target and target.script else script
 
 
-def defines(script: Script, name: str) -> bool:
-    writes = script.writes(name)
-    # A file that merely imports the answer does not hold it.
-    return bool(writes) and not (writes[-1].binds and _borrows(script, name))
+def _definition(script: Script, name: str) -> Statement | None:
+    """The statement that defines an answer. A file that merely imports it does not hold it."""
+    binding = script.last_binding(name)
+    if binding is None or binding.alias is None or not script.writes(name)[-1].binds:
+        return binding
+    origin = getattr(binding.node, "module", None) or ""
+    known = binding in script.targets or origin.partition(".")[0] in ("torch", "torchvision")
+    return binding if known and not binding.imports_unrenamed else None
 
 
-def _borrows(script: Script, name: str) -> bool:
-    step = script.writes(name)[-1].step
-    if step.alias is None:
-        return False
-    origin = getattr(step.node, "module", None) or ""
-    from_torch = origin.partition(".")[0] in ("torch", "torchvision")
-    return script.only_imports(step) or not (step in script.sources or from_torch)
-
-
-def _untouched(cut: Slice) -> bool:
-    return cut.script.writes(cut.name)[-1].binds and cut.script.is_stub(cut.root, cut.name)
+def _is_answered(script: Script, name: str) -> bool:
+    return bool(_definition(script, name)) and not is_stub(script.writes(name)[-1].statement.node)
 
 
 def _builds_on(cut: Slice, other: Slice) -> bool:
-    return cut is not other and other.root in cut.steps.get(other.script, ())
+    return cut is not other and other.root in cut.statements.get(other.script, ())
 
 
 def _rank(cut: Slice) -> tuple[object, ...]:
     script, key = cut.script, cut.script.key
     stem = stem_of(key)
     copy = COPY_SUFFIX.search(stem)
-    answered = [
-        task
-        for task in script.tasks
-        if defines(script, task) and not script.is_stub(script.writes(task)[-1].step, task)
-    ]
     return (
         bool(SIDELINED.search(key.lower())),
         cut.root.node is None or is_unfinished(cut.root.node),
         ".zip/" in key.lower(),
         stem != STARTER,
-        -len(answered),
+        -sum(_is_answered(script, task) for task in script.tasks),
         key.count("/"),
         -int(copy[1] or copy[2] or 0) if copy else 0,
         cut.root.chunk.cell.number is None,  # a script may be an earlier export of the notebook
@@ -93,13 +83,13 @@ def _rank(cut: Slice) -> tuple[object, ...]:
 
 def _meaning(cut: Slice) -> object:
     """Equal for two answers that differ only in layout, comments, docstrings and imports' order."""
-    if cut.broken:
-        return cut.broken.chunk.python.strip()
+    if broken := cut.first_broken():
+        return broken.chunk.python.strip()
     return frozenset(
-        tuple(_outline(step.alias or step.node))
-        for steps in cut.steps.values()
-        for step in steps
-        if step.node and step.kind != "header"
+        tuple(_outline(statement.alias or statement.node))
+        for statements in cut.statements.values()
+        for statement in statements
+        if statement.node and not statement.is_header
     )
 
 

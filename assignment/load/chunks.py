@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from assignment.load.cells import Cell
 from assignment.load.program import Position, Problem
@@ -51,6 +52,16 @@ class Chunk:
 
     def position(self, node: ast.stmt | ast.alias) -> Position:
         return node.lineno + self.offset, node.col_offset
+
+    def source_of(self, node: ast.stmt | ast.expr) -> str:
+        """Like `ast.get_source_segment`, which splits the whole text again on every call."""
+        skipped = self.cell.first + self.start - self.offset
+        *lines, last = self._lines[node.lineno - skipped : (node.end_lineno or 0) - skipped + 1]
+        return b"\n".join([*lines, last[: node.end_col_offset]])[node.col_offset :].decode()
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        return self.python.encode().split(b"\n")  # columns count bytes
 
 
 def chunks_of(cell: Cell) -> list[Chunk]:

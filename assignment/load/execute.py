@@ -10,6 +10,7 @@ import copy
 import linecache
 import re
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,8 +20,9 @@ from types import CodeType, ModuleType
 from typing import Any
 from urllib.parse import quote, unquote
 
-from assignment.load.program import Module, Piece, Problem, Program
-from assignment.load.usage import FUNCTIONS, usage_of
+from assignment.load.program import Piece, Problem, Program, ProgramModule
+from assignment.load.statements import LOOPS, clauses_of
+from assignment.load.usage import DEFINITIONS, bound_in
 from assignment.spec.records import Location
 
 GUARD = "__guard__"
@@ -85,10 +87,10 @@ class _Run:
         if key not in self.modules:
             module = self.modules[key] = ModuleType("submission_" + re.sub(r"\W", "_", key))
             sys.modules[module.__name__] = module
-            self._fill(vars(module), self.program.modules.get(key) or Module(path=key))
+            self._fill(vars(module), self.program.modules.get(key) or ProgramModule(path=key))
         return self.modules[key]
 
-    def _fill(self, namespace: dict[str, Any], module: Module) -> None:
+    def _fill(self, namespace: dict[str, Any], module: ProgramModule) -> None:
         scope = _Builtins(module.withheld)
         guarded: list[ast.stmt] = []
         scope["__import__"] = partial(self._import, module.links)
@@ -105,11 +107,22 @@ class _Run:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            for name in usage_of([node]).binds:
+            for name in bound_in(node):
                 scope.failures[name] = error
                 # A definition that fails must not leave an older one standing.
-                if name == self.program.name or isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+                if name == self.program.name or isinstance(node, DEFINITIONS):
                     namespace.pop(name, None)
+            if isinstance(node, ast.If):
+                self._define_anyway(namespace, node, error)
+
+    def _define_anyway(self, namespace: dict[str, Any], block: ast.If, why: BaseException) -> None:
+        """An answer still counts if it is under a condition that fails, such as `input()`."""
+        frames = [frame for frame, _ in traceback.walk_tb(why.__traceback__)]
+        filename = next(each for each in frames if each.f_globals is namespace).f_code.co_filename
+        for node in ast.walk(block):
+            if isinstance(node, DEFINITIONS) and node.name == self.program.name:
+                exec(_compiled(ast.Module([node], []), filename), namespace)
+                return
 
     def _import(
         self,
@@ -149,8 +162,12 @@ def _compile(piece: Piece, guarded: list[ast.stmt]) -> CodeType:
         warnings.simplefilter("ignore")
         tree = ast.parse("\n" * (at.line - 1) + python + "\n\n", filename)
         tree.body = list(_prune(tree.body, piece, guarded))
-        # Annotations are never evaluated, so they may name what is not there.
-        return compile(tree, filename, "exec", __future__.annotations.compiler_flag, True)
+        return _compiled(tree, filename)
+
+
+def _compiled(tree: ast.Module, filename: str) -> CodeType:
+    # Annotations are never evaluated, so they may name what is not there.
+    return compile(tree, filename, "exec", __future__.annotations.compiler_flag, True)
 
 
 def _remember(filename: str, first: int, python: str) -> None:
@@ -177,15 +194,15 @@ def _prune(
         elif place in piece.whole:
             kept = [node]
         elif place in piece.headers:
-            for clause in _clauses(node):
-                # The student's own handlers must see what their `try` raises.
-                watched = isinstance(node, ast.Try) and clause is node.body
-                inner = list(_prune(clause, piece, None if watched else guarded))
+            for clause in clauses_of(node):
+                # An error must end a loop, and reach the student's own handlers.
+                as_one = isinstance(node, (ast.Try, *LOOPS)) and clause is node.body
+                inner = list(_prune(clause, piece, None if as_one else guarded))
                 clause[:] = inner or [ast.copy_location(ast.Pass(), node)][: len(clause)]
             kept = [node]
         else:
-            if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-                for clause in _clauses(node):
+            if not isinstance(node, DEFINITIONS):
+                for clause in clauses_of(node):
                     yield from _prune(clause, piece, guarded)
             continue
         yield from kept if guarded is None else (_under_guard(each, guarded) for each in kept)
@@ -195,12 +212,6 @@ def _only(node: ast.Import | ast.ImportFrom, alias: ast.alias) -> ast.stmt:
     single = copy.copy(node)
     single.names = [alias]
     return single
-
-
-def _clauses(node: ast.stmt) -> list[list[ast.stmt]]:
-    handlers = [handler.body for handler in getattr(node, "handlers", ())]
-    body, orelse, final = (getattr(node, name, []) for name in ("body", "orelse", "finalbody"))
-    return [body, *handlers, orelse, final]
 
 
 def _under_guard(node: ast.stmt, guarded: list[ast.stmt]) -> ast.stmt:

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from assignment.load.archives import MB, Unreadable, safe_path, size_text
 from assignment.load.cells import CODE_FILE
 from assignment.load.chunks import Chunk
-from assignment.load.program import Module, Piece, Program
+from assignment.load.program import Piece, Program, ProgramModule
 from assignment.load.script import Script
 from assignment.load.slicing import Slice
-from assignment.load.steps import Step
+from assignment.load.statements import Statement
 from assignment.load.usage import FUNCTIONS
 
 MAX_DATA = 16 * MB  # for one task
@@ -22,31 +22,32 @@ MAX_DATA = 16 * MB  # for one task
 
 def program_of(cut: Slice) -> Program:
     name, definition = cut.name, cut.root.at
-    if cut.broken:
-        chunk = cut.broken.chunk
+    if broken := cut.first_broken():
+        chunk = broken.chunk
         return Program(
             name=name, definition=definition, problem=chunk.problem, asides=(chunk.block(),)
         )
-    helpers = sorted({*cut.steps, *cut.withheld, *cut.links} - {cut.script}, key=lambda s: s.key)
+    helpers = sorted(
+        {*cut.statements, *cut.withheld, *cut.links} - {cut.script}, key=lambda s: s.key
+    )
     strays = list(_strays(cut))
     return Program(
         name=name,
         definition=definition,
         modules={script.key: _module(cut, script) for script in [cut.script, *helpers]},
         data=dict(_data(cut)),
-        strays={stray: step.at for stray, step in strays},
-        asides=tuple(step.chunk.block() for _, step in strays),
+        strays={stray: statement.at for stray, statement in strays},
+        asides=tuple(statement.chunk.block() for _, statement in strays),
     )
 
 
 def data_files(cut: Slice) -> dict[str, str]:
     """The submission's files that the code names, by the path at which it will look for them."""
-    texts = {text for steps in cut.steps.values() for step in steps for text in step.usage.files}
     files = {}
-    for text in sorted(text for text in texts if not CODE_FILE.search(text)):
+    for text in sorted(text for text in cut.files if not CODE_FILE.search(text)):
         base = posixpath.basename(text.replace("\\", "/"))
-        if found := cut.work.files_by_name.get(base):
-            cut.work.effort.spend(10 * len(found))
+        if found := cut.code.files_by_name.get(base):
+            cut.code.effort.spend(10 * len(found))
             path = safe_path(text) or base
             nearest = min(found, key=lambda file: (_from_home(cut, file) != path, len(file)))
             files[path] = nearest
@@ -55,12 +56,12 @@ def data_files(cut: Slice) -> dict[str, str]:
 
 
 def _from_home(cut: Slice, path: str) -> str:
-    home = posixpath.dirname(cut.work.path_of(cut.script.key))
+    home = posixpath.dirname(cut.code.path_of(cut.script.key))
     return posixpath.relpath(f"/{path}", f"/{home}")
 
 
 def _data(cut: Slice) -> Iterator[tuple[str, str]]:
-    listing, size = cut.work.listing, 0
+    listing, size = cut.code.listing, 0
     for path, file in sorted(data_files(cut).items(), key=lambda item: listing.files[item[1]].size):
         size += listing.files[file].size
         try:
@@ -71,38 +72,38 @@ def _data(cut: Slice) -> Iterator[tuple[str, str]]:
             listing.unreadable[file] = str(error)
 
 
-def _module(cut: Slice, script: Script) -> Module:
-    chunks: dict[Chunk, list[Step]] = defaultdict(list)
-    for step in sorted(cut.steps[script], key=lambda step: step.index):
-        chunks[step.chunk].append(step)
-    return Module(
-        path=_from_home(cut, cut.work.path_of(script.key)),
-        pieces=tuple(_piece(chunk, steps) for chunk, steps in chunks.items()),
+def _module(cut: Slice, script: Script) -> ProgramModule:
+    chunks: dict[Chunk, list[Statement]] = defaultdict(list)
+    for statement in sorted(cut.statements[script], key=lambda statement: statement.index):
+        chunks[statement.chunk].append(statement)
+    return ProgramModule(
+        path=_from_home(cut, cut.code.path_of(script.key)),
+        pieces=tuple(_piece(chunk, statements) for chunk, statements in chunks.items()),
         links=dict(sorted(cut.links[script].items())),
         withheld=dict(sorted(cut.withheld[script].items())),
         passes=2 if script in cut.out_of_order else 1,
     )
 
 
-def _piece(chunk: Chunk, steps: list[Step]) -> Piece:
+def _piece(chunk: Chunk, statements: list[Statement]) -> Piece:
     block = chunk.block()
-    places = [(step.kind, chunk.position(step.alias or step.node)) for step in steps if step.node]
+    places = {chunk.position(each.alias or each.node): each for each in statements if each.node}
     return Piece(
         block=block,
         python=None if chunk.python == block.source else chunk.python,
-        whole=tuple(place for kind, place in places if kind != "header"),
-        headers=tuple(place for kind, place in places if kind == "header"),
+        whole=tuple(place for place, each in places.items() if not each.is_header),
+        headers=tuple(place for place, each in places.items() if each.is_header),
     )
 
 
-def _strays(cut: Slice) -> Iterator[tuple[str, Step]]:
+def _strays(cut: Slice) -> Iterator[tuple[str, Statement]]:
     """Methods that lost their indentation, and so became functions after the class."""
-    steps = cut.script.steps
-    for index in range(cut.root.index + 1, len(steps)):
-        step = steps[index]
-        if isinstance(step.node, ast.ClassDef):
+    statements = cut.script.statements
+    for index in range(cut.root.index + 1, len(statements)):
+        statement = statements[index]
+        if isinstance(statement.node, ast.ClassDef):
             return
-        if isinstance(step.node, FUNCTIONS) and step not in cut.steps[cut.script]:
-            takes_self = [argument.arg for argument in step.node.args.args[:1]] == ["self"]
-            if takes_self or "staticmethod" in step.usage.calls:
-                yield step.node.name, step
+        if isinstance(statement.node, FUNCTIONS) and statement not in cut.statements[cut.script]:
+            takes_self = [argument.arg for argument in statement.node.args.args[:1]] == ["self"]
+            if takes_self or "staticmethod" in statement.usage.calls:
+                yield statement.node.name, statement

@@ -23,11 +23,11 @@ class Piece(Record):
 
     block: Block
     python: str | None = None  # the same lines without magics, where they differ
-    whole: tuple[Position, ...] = ()  # statements, and single names of imports
-    headers: tuple[Position, ...] = ()  # `if`, `try` and `with` statements that keep their say
+    whole: tuple[Position, ...] = ()  # statements that run in full, and single names of imports
+    headers: tuple[Position, ...] = ()  # blocks that run with only the listed parts of their body
 
 
-class Module(Record):
+class ProgramModule(Record):
     """What runs of one script or notebook."""
 
     path: str  # its `__file__`, from the answer's own folder
@@ -41,7 +41,7 @@ class Program(Record):
     name: str
     definition: Location | None = None
     problem: Problem | None = None
-    modules: dict[str, Module] = {}  # the first one defines `name`
+    modules: dict[str, ProgramModule] = {}  # the first one defines `name`
     data: dict[str, str] = {}  # files that the code names, in base64, by relative path
     strays: dict[str, Location] = {}  # functions of `self` that follow the class, outside it
     asides: tuple[Block, ...] = ()  # lines to show that do not run: a stray or a broken block

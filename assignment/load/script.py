@@ -1,249 +1,251 @@
-"""One module of a submission: which of its steps set each name, and which must never run."""
+"""One module of a submission: what each statement is for, and which of them set each name."""
 
 from __future__ import annotations
 
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 from assignment.load.effort import Effort
-from assignment.load.steps import Step
+from assignment.load.statements import LOOPS, Role, Statement
 from assignment.load.stubs import is_stub
-from assignment.load.usage import Routine, root_of, usage_of
+from assignment.load.usage import IMPORTS, Routine, Usage, roots_of
 
-# Calls that mark a statement as training, fetching data, or waiting for a person.
-HEAVY_ANYWHERE = (
-    *("DataLoader", "MNIST", "FashionMNIST", "CIFAR10", "CIFAR100", "ImageFolder"),
-    *("load_dataset", "fetch_openml", "urlretrieve", "urlopen", "getpass", "sleep"),
-)
-HEAVY = {
-    *HEAVY_ANYWHERE,
-    *(f".{name}" for name in HEAVY_ANYWHERE),
-    *("input", "breakpoint", ".backward", ".fit", ".mount", ".upload"),
-}
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
+KIT = __name__.partition(".")[0]
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportTarget:
     """Where an import leads within the submission."""
 
-    links: dict[str, str]  # as in `Module.links`
+    links: dict[str, str]  # as in `ProgramModule.links`
     scripts: list[Script]  # the modules that it makes available as a whole
     script: Script | None = None  # the module that it takes `name` from
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Write:
-    step: Step
+class Write(NamedTuple):
+    statement: Statement
     binds: bool  # otherwise it changes the value in place
+    rank: Role  # a write never overrides one of a lower rank
 
 
-Resolver = Callable[[str, ast.Import | ast.ImportFrom, ast.alias], Source | None]
+Resolver = Callable[[str, ast.Import | ast.ImportFrom, ast.alias], ImportTarget | None]
 
 
 class Script:
     def __init__(
-        self, key: str, steps: list[Step], tasks: Collection[str], resolve: Resolver, effort: Effort
+        self,
+        key: str,
+        statements: list[Statement],
+        tasks: frozenset[str],
+        resolve: Resolver,
+        effort: Effort,
     ) -> None:
-        self.key, self.steps, self.tasks = key, steps, tasks
-        self._effort = effort
-        self.sources: dict[Step, Source] = {}
-        self.stars: list[Step] = []
-        self.heavy_calls = set(HEAVY)
-        self._binders: dict[str, list[Step]] = defaultdict(list)
-        self._changers: dict[str, list[Step]] = defaultdict(list)
-        self._callers: dict[str, list[Step]] = defaultdict(list)
-        self._routines = [routine for step in steps for routine in step.usage.routines]
-        self._called_by: dict[str, list[str]] = defaultdict(list)
-        self._touched_by: dict[str, list[Routine]] = defaultdict(list)
+        self.key, self.statements, self.tasks, self._effort = key, statements, tasks, effort
+        self.targets: dict[Statement, ImportTarget] = {}
+        self.stars: list[Statement] = []
+        self.binders: dict[str, list[Statement]] = defaultdict(list)
+        self.readers: dict[str, list[Statement]] = defaultdict(list)
+        self._changers: dict[str, list[Statement]] = defaultdict(list)
+        self._callers: dict[str, list[Statement]] = defaultdict(list)
+        self._routines = [routine for each in statements for routine in each.usage.routines]
+        self._calling_routines: dict[str, list[str]] = defaultdict(list)
+        self._writing_routines: dict[str, list[Routine]] = defaultdict(list)
+        self._from_library: set[tuple[Statement, str]] = set()
+        self._kit_names: set[str] = set()
+        self._trainers: set[str] = set()  # the functions that train, as in `Usage.calls`
         self._writes: dict[str, list[Write]] = {}
-        self._library: set[tuple[Step, str]] = set()
-        for step in steps:
-            if isinstance(step.node, (ast.Import, ast.ImportFrom)) and step.alias:
-                self._follow(step, step.alias, resolve(key, step.node, step.alias))
+        for statement in statements:
+            if isinstance(statement.node, IMPORTS) and (alias := statement.alias):
+                self._add_import(statement, alias, resolve(key, statement.node, alias))
+        self._add_indirect_changes()
         self._index()
-        self.heavy_calls = self._reaching(self.heavy_calls)
-        self._mark()
+        self._assign_roles()
 
     @property
     def file(self) -> str:
-        return self.steps[0].chunk.cell.file if self.steps else self.key
-
-    def names(self) -> set[str]:
-        return set(self._binders)
-
-    def binders(self, name: str) -> list[Step]:
-        return self._binders.get(name, [])
+        return self.statements[0].chunk.cell.file if self.statements else self.key
 
     def writes(self, name: str) -> list[Write]:
-        """The steps that give `name` its value, in order, less those that only borrow the name."""
+        """The statements that give `name` its value, in order."""
         if name not in self._writes:
-            self._writes[name] = list(self._worthwhile(name))
+            self._writes[name] = list(self._without_overruled(name, self._every_write(name)))
         return self._writes[name]
 
-    def last_reader(self, name: str) -> int:
-        return self._last_readers.get(name, -1)
+    def last_binding(self, name: str) -> Statement | None:
+        return next((each.statement for each in reversed(self.writes(name)) if each.binds), None)
 
-    @cached_property
-    def _last_readers(self) -> dict[str, int]:
-        return {
-            name: step.index
-            for step in self.steps
-            for name in step.usage.reads | step.usage.later | step.usage.spare
-        }
+    def is_from_library(self, statement: Statement | None, name: str) -> bool:
+        return (statement, name) in self._from_library
 
-    def is_library(self, name: str) -> bool:
-        binders = [write.step for write in self.writes(name) if write.binds]
-        return bool(binders) and (binders[-1], name) in self._library
+    def leading_to(self, callees: Iterable[str]) -> set[str]:
+        """These callees, and the functions that call one of them, however indirectly."""
+        found = set(callees)
+        waiting = list(found)
+        while waiting:
+            callers = self._calling_routines.get(waiting.pop(), ())
+            self._effort.spend(1 + len(callers))
+            waiting += set(callers) - found
+            found.update(callers)
+        return found
 
-    def _follow(self, step: Step, alias: ast.alias, source: Source | None) -> None:
+    def _add_import(self, statement: Statement, alias: ast.alias, to: ImportTarget | None) -> None:
+        usage = statement.usage
         if alias.name == "*":
-            self.stars.append(step)
-            step.usage.binds = source.script.names() if source and source.script else set()
-        if source is None:
-            self._library |= {(step, name) for name in step.usage.binds}
+            self.stars.append(statement)
+            usage.binds = set(to.script.binders) if to and to.script else set()
+        if to is None:
+            self._from_library |= {(statement, name) for name in usage.binds}
+            if (getattr(statement.node, "module", None) or alias.name) == KIT:
+                self._kit_names |= usage.binds
             return
-        self.sources[step] = source
-        for helper in filter(None, [*source.scripts, source.script]):
-            self._effort.spend(len(helper.heavy_calls) + len(step.usage.binds))
-        for helper in source.scripts:
-            self.heavy_calls |= {f".{call.lstrip('.')}" for call in helper.heavy_calls - HEAVY}
-        if helper_script := source.script:
-            self.heavy_calls |= {call for call in helper_script.heavy_calls if call[:1] == "."}
-            for name in step.usage.binds:
-                original = name if alias.name == "*" else source.name
-                if original in helper_script.heavy_calls:
-                    self.heavy_calls.add(name)
-                if helper_script.is_library(original):
-                    self._library.add((step, name))
+        self.targets[statement] = to
+        for helper in filter(None, [*to.scripts, to.script]):
+            self._effort.spend(len(helper._trainers) + len(usage.binds))
+            self._trainers |= {f".{callee.lstrip('.')}" for callee in helper._trainers}
+        for name in usage.binds:
+            original = name if alias.name == "*" else to.name
+            if to.script and original in to.script._trainers:
+                self._trainers.add(name)
+            if to.script and to.script.is_from_library(to.script.last_binding(original), original):
+                self._from_library.add((statement, name))
+
+    def _add_indirect_changes(self) -> None:
+        """Add what statements change through a method, a function's argument or a second name."""
+        slots = {
+            (each.called_as, slot) for each in self._routines for slot in each.changed_arguments
+        }
+        part_of: dict[str, set[str]] = {}  # after `sizes = config["sizes"]`, both change together
+        for statement in self.statements:
+            usage, node = statement.usage, statement.node
+            sets_class = any((callee, "cls") in slots for callee in usage.calls)
+            # `Model.parameter_count()` on a line of its own only shows the result.
+            usage.changes |= {
+                name
+                for name in usage.receivers
+                if sets_class or self.tasks.isdisjoint([name, *part_of.get(name, ())])
+            }
+            usage.changes |= {name for *slot, name in usage.arguments if tuple(slot) in slots}
+            usage.changes.update(*[part_of.get(name, ()) for name in usage.changes])
+            value = node.iter if isinstance(node, ast.For) else getattr(node, "value", None)
+            wholes = roots_of(getattr(value, "elts", [value] if value else []))
+            part_of |= dict.fromkeys(usage.binds, wholes)
+            self._effort.spend(len(usage.changes))
 
     def _index(self) -> None:
-        changing = {(each.name, slot) for each in self._routines for slot in each.changed_arguments}
-        parts: dict[str, str] = {}  # after `sizes = config["sizes"]`, to change one changes both
-        for step in self.steps:
-            usage, value = step.usage, getattr(step.node, "value", None)
-            if isinstance(step.node, ast.Expr) and all(
-                (c, "cls") not in changing for c in usage.calls
-            ):
-                usage.changes -= _asked(value).intersection(self.tasks)
-            usage.changes |= {name for *slot, name in usage.handed if tuple(slot) in changing}
-            usage.changes |= {parts[name] for name in usage.changes if name in parts}
-            for name in usage.binds:
-                parts.pop(name, None)
-            if value and (whole := root_of(value)):
-                parts |= dict.fromkeys(usage.binds, whole)
+        for statement in self.statements:
+            usage = statement.usage
+            reads = usage.reads.union(*(routine.usage.reads for routine in usage.routines))
             for index, names in (
-                (self._binders, usage.binds),
+                (self.binders, usage.binds),
+                (self.readers, reads | (usage.words & self.tasks)),
                 (self._changers, usage.changes - usage.binds),
                 (self._callers, usage.calls),
             ):
                 for name in names:
-                    index[name].append(step)
+                    index[name].append(statement)
         for routine in self._routines:
-            for callee in routine.calls:
-                self._called_by[callee].append(routine.name)
-            for name in routine.binds | routine.changes:
-                self._touched_by[name].append(routine)
+            if routine.called_as:
+                for callee in routine.usage.calls:
+                    self._calling_routines[callee].append(routine.called_as)
+            for name in routine.usage.binds | routine.usage.changes:
+                self._writing_routines[name].append(routine)
 
-    def _reaching(self, calls: Iterable[str]) -> set[str]:
-        """These calls, and the functions that lead to one of them."""
-        found = set(calls)
-        waiting = list(found)
-        while waiting:
-            every = self._called_by.get(waiting.pop(), ())
-            self._effort.spend(1 + len(every))
-            callers = set(every) - found
-            found |= callers
-            waiting += callers
-        return found
+    def _assign_roles(self) -> None:
+        """Training is told by its form: a loop that drives an object, as `loss.backward()` does."""
+        drivers = self.leading_to(each.called_as for each in self._routines if each.usage.drives)
+        looping = {each.called_as for each in self._routines if each.usage.loops}
+        self._trainers = self.leading_to(self._trainers | (looping & drivers))
+        answers = self.leading_to(self.tasks)
+        answers_in_main = any(
+            each.in_main for task in self.tasks for each in self.binders.get(task, ())
+        )
+        results: dict[str, Role] = {}  # the names that experiments have set
+        for statement in self.statements:
+            usage, is_loop = statement.usage, isinstance(statement.node, LOOPS)
+            # A loop takes the role of its body, and passes it on to every statement in it.
+            parts = [usage, *(each.usage for each in statement.inside if is_loop)]
+            own = {name for part in parts for name in part.binds} if is_loop else set()
+            roles = [self._role(part, answers) for part in parts]
+            roles += [results.get(name, Role.CONSTANT) for p in parts for name in p.reads - own]
+            if is_loop and any(part.drives or part.calls & drivers for part in parts):
+                roles.append(Role.TRAINING)
+            if statement.node is None or (statement.in_main and not answers_in_main):
+                roles.append(Role.EXPERIMENT)
+            if statement.parent:
+                roles.append(statement.parent.role)
+            statement.role = Role.CONSTANT if statement.declares else max(roles)
+            for name in usage.binds - self.tasks:
+                results[name] = statement.role if statement.role > Role.SETUP else Role.CONSTANT
 
-    def _mark(self) -> None:
-        tries_out = self._reaching(self.tasks)
-        answers_in_main = any(step.in_main for name in self.tasks for step in self.binders(name))
-        results: set[str] = set()  # names that hold what an experiment left behind
-        values: set[str] = set()  # names that are assigned, unlike `torch` in `torch.save(...)`
-        for step in self.steps:
-            usage = step.usage
-            if step.kind in ("definition", "import"):
-                results -= usage.binds
-                values -= usage.binds
-                continue
-            parent = step.parent
-            trains = any(callee.lstrip(".") == "train" for callee, _, _ in usage.handed)
-            step.heavy = bool(trains or usage.calls & self.heavy_calls or (parent and parent.heavy))
-            step.scratch = bool(
-                step.heavy
-                or step.node is None
-                or usage.calls & tries_out
-                or (usage.reads - usage.changes) & results
-                or (step.in_main and not answers_in_main)
-                or (parent and parent.scratch)
-            )
-            values |= usage.binds
-            if step.scratch:
-                results |= (usage.binds | (usage.changes & values)).difference(self.tasks)
-            else:
-                results -= usage.binds
+    def _role(self, usage: Usage, answers: set[str]) -> Role:
+        """The role of a statement, apart from its place and from the results that it reads."""
+        passed = {name for _, _, name in usage.arguments} - usage.changes
+        uses_answer = usage.calls & answers or (passed | usage.words) & self.tasks
+        if usage.calls & self._trainers or (uses_answer and usage.reads & self._kit_names):
+            return Role.TRAINING
+        if usage.calls and uses_answer:
+            return Role.EXPERIMENT
+        return Role.SETUP if usage.calls else Role.CONSTANT
 
     def _every_write(self, name: str) -> list[Write]:
-        writes = {step: Write(step, False) for step in self._changers.get(name, ())}
-        routines = self._touched_by.get(name, [])
-        for binds in (False, True):
-            callees = (each.name for each in routines if (name in each.binds) == binds)
-            for callee in self._reaching(callees):
-                writes |= {step: Write(step, binds) for step in self._callers.get(callee, ())}
-        writes |= {step: Write(step, True) for step in self.binders(name)}
-        self._effort.spend(len(writes))
-        return sorted(writes.values(), key=lambda write: write.step.index)
+        binds = dict.fromkeys(self._changers.get(name, ()), False)
+        routines = self._writing_routines.get(name, [])
+        for rebinds in (False, True):
+            callees = (each.called_as for each in routines if (name in each.usage.binds) == rebinds)
+            for callee in self.leading_to(filter(None, callees)):
+                binds |= dict.fromkeys(self._callers.get(callee, ()), rebinds)
+        binds |= dict.fromkeys(self.binders.get(name, ()), True)
+        self._effort.spend(len(binds))
+        ordered = sorted(binds, key=lambda statement: statement.index)
+        if any(binds[each] and each.node for each in ordered):  # then a broken assignment is prose
+            ordered = [each for each in ordered if each.node or each.declares]
+        if name in self.tasks:
+            ordered = [each for each in ordered if not _spoils_task(each, name)]
+        patched = {a for a, b in pairwise(ordered) if not binds[b]}
+        return [
+            Write(each, binds[each], self._rank(each, name, each in patched)) for each in ordered
+        ]
 
-    def _worthwhile(self, name: str) -> Iterable[Write]:
-        writes = [write for write in self._every_write(name) if not write.step.heavy]
-        if any(write.binds and write.step.node for write in writes):  # then a broken one is prose
-            writes = [each for each in writes if each.step.node or each.step.kind == "definition"]
-        settled = name in BUILT_IN  # something other than an experiment has set the name
-        owner: Step | None = None  # the step whose value later changes apply to, if they count
-        for position, write in enumerate(writes):
-            step = write.step
+    def _rank(self, statement: Statement, name: str, patched: bool) -> Role:
+        if name in self.tasks:
+            placeholder = statement.imports_unrenamed or (is_stub(statement.node) and not patched)
+            if placeholder:
+                return Role.EXPERIMENT
+            if statement.declares or name not in statement.usage.binds:
+                return Role.SETUP
+        if isinstance(statement.node, ast.For) and name in statement.usage.binds:
+            return Role.EXPERIMENT
+        return max(statement.role, Role.SETUP)
+
+    def _without_overruled(self, name: str, writes: list[Write]) -> Iterator[Write]:
+        """Leave out each write of a higher rank than one before it, and changes to its value."""
+        best = Role.SETUP if name in BUILT_IN else Role.TRAINING
+        changeable = False
+        for write in writes:
+            statement = write.statement
             if not write.binds:
-                if owner and (not step.scratch or owner.scratch):
+                if changeable and write.rank <= min(best, Role.EXPERIMENT):
                     yield write
-                continue
-            patched = any(not each.binds for each in writes[position + 1 : position + 2])
-            casual = self._is_casual(step, name) or (self.is_stub(step, name) and not patched)
-            if (casual and settled) or self._spoils_task(step, name):
-                owner = owner if step.kind in ("loop", "import") else None
-                continue
-            settled |= not casual
-            owner = None if (step, name) in self._library else step
-            yield write
-
-    def is_stub(self, step: Step, name: str) -> bool:
-        return name in self.tasks and is_stub(step.node)
-
-    def _is_casual(self, step: Step, name: str) -> bool:
-        if isinstance(step.node, ast.For) and name in usage_of([step.node.target]).binds:
-            return True
-        return step.scratch or (name in self.tasks and self.only_imports(step))
-
-    def only_imports(self, step: Step) -> bool:
-        """Whether a step brings a name in from elsewhere without renaming it."""
-        return step.alias is not None and step.alias.asname in (None, step.alias.name)
-
-    def _spoils_task(self, step: Step, name: str) -> bool:
-        """Such as `Model = Model()`, or the note `Model = 0.92`."""
-        if name not in self.tasks or step.kind != "plain":
-            return False
-        value = getattr(step.node, "value", None)
-        return step.node is None or isinstance(value, NEVER_CALLABLE) or name in step.usage.calls
+            elif write.rank <= best:
+                best, changeable = write.rank, not self.is_from_library(statement, name)
+                yield write
+            elif statement.certain and not (statement.alias or statement.is_header):
+                changeable = False
 
 
-def _asked(call: ast.expr | None) -> set[str]:
-    """`Model` for `Model.parameter_count()`, which a notebook calls to show the result."""
-    owner = getattr(getattr(call, "func", None), "value", None)
-    return {owner.id} if isinstance(owner, ast.Name) else set()
+def _spoils_task(statement: Statement, name: str) -> bool:
+    """Whether it only reuses a task's name, as `Model = Model()` and the note `Model = 0.92` do."""
+    if statement.declares:
+        return False
+    if statement.node is None or statement.role is Role.TRAINING or name in statement.usage.calls:
+        return True
+    value = getattr(statement.node, "value", None)
+    return name in statement.usage.binds and isinstance(value, NEVER_CALLABLE)

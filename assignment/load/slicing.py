@@ -1,4 +1,8 @@
-"""The steps that one definition depends on, across the modules of a submission."""
+"""The statements that one answer needs, across the modules of a submission.
+
+A statement is kept if it sets a name that kept code reads. `Script.writes` has already left out the
+experiments that would replace such a name, and `Slice._horizon` leaves out its reuse further down.
+"""
 
 from __future__ import annotations
 
@@ -8,183 +12,264 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from assignment.load.program import Problem
-from assignment.load.script import BUILT_IN, Script, Source, Write
-from assignment.load.steps import Step
-from assignment.load.usage import LOOKS_UP_BY_TEXT
-from assignment.load.work import Work
+from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
+from assignment.load.statements import Role, Statement
+from assignment.load.submission import SubmissionCode
+from assignment.load.usage import Routine, Usage
 
-END = 10**9
+END = 10**9  # the index after every statement
+LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
+
+# The highest role that may run for a name, by how surely the checks use that name.
+VITAL = Role.TRAINING
+LIKELY = Role.EXPERIMENT
+UNLIKELY = Role.SETUP
+REMOTE = Role.CONSTANT
 
 
 class Need(NamedTuple):
+    """The value that a name has just before the statement with the index `before`."""
+
     script: Script
     name: str
-    before: int  # the value that the name has when the step with this index runs
-    vital: bool  # the task cannot work without it
-    early: bool = False  # it is called while the module loads, not only afterwards
+    before: int
+    limit: Role
+    called_at: int = END  # if the value is a function, the statement that calls it while loading
 
 
 class Slice:
-    def __init__(self, work: Work, script: Script, name: str) -> None:
-        self.work, self.script, self.name = work, script, name
-        self.root = [write.step for write in script.writes(name) if write.binds][-1]
-        self.steps: dict[Script, set[Step]] = defaultdict(set, {script: set()})
+    def __init__(self, code: SubmissionCode, script: Script, name: str, root: Statement) -> None:
+        self.code, self.script, self.name, self.root = code, script, name, root
+        self.statements: dict[Script, set[Statement]] = defaultdict(set, {script: set()})
         self.links: dict[Script, dict[str, str]] = defaultdict(dict)
         self.withheld: dict[Script, dict[str, Problem]] = defaultdict(dict)
+        self.files: set[str] = set()  # strings in the kept code that could be file names
         self.out_of_order: set[Script] = set()
-        self.broken: Step | None = None
-        if self.root.parent:
+        self._broken: list[Statement] = []  # vital statements that do not parse
+        if root.parent:
             message = f"{name} is defined only under a condition, which is false here"
-            self.withheld[script][name] = Problem(kind="missing", message=message, at=self.root.at)
-        self._last_use = _last_use(script, name, self.root)
-        self._waiting = [Need(script, name, END, vital=True)]
+            self.withheld[script][name] = Problem(kind="missing", message=message, at=root.at)
+        self._last_use = _last_use(script, name, root)
+        self._waiting = [Need(script, name, END, VITAL)]
         self._seen: set[object] = set()
-        self._words: set[str] = set()
+        self._words = {"forward"}  # the attributes that kept code mentions
+        self._methods: dict[str, list[tuple[Need, Statement, Routine]]] = defaultdict(list)
         self._open: set[Script] = set()  # modules whose names are reached as attributes or text
         while self._waiting:
             while self._waiting:
                 self._meet(self._waiting.pop())
-            for module in self._open:
-                work.effort.spend(len(self._words))
-                reached = (word for word in self._words if module.binders(word))
-                self._waiting += [
-                    Need(module, word, END, False) for word in reached if self._new(module, word)
-                ]
+            self._follow_words()
 
-    def _new(self, *key: object) -> bool:
-        self.work.effort.spend(1)
-        fresh = key not in self._seen
+    def first_broken(self) -> Statement | None:
+        """The syntax error that costs this task, if there is one."""
+        return min(
+            self._broken,
+            key=lambda each: (each is not self.root, each.chunk.cell.file, each.index),
+            default=None,
+        )
+
+    def _is_new(self, *key: object) -> bool:
+        self.code.effort.spend(1)
+        new = key not in self._seen
         self._seen.add(key)
-        return fresh
+        return new
 
     def _meet(self, need: Need) -> None:
+        """Go back through the writes of a name, as far as one that is sure to set it."""
         script, name = need.script, need.name
         writes = script.writes(name)
         count = bisect_left(writes, need.before, key=_index)
+        if count == 0 and self._is_new(script, name, need.limit):
+            self._look_further(need, writes)
+        rank, is_set = Role.TRAINING, False
         for position in range(count - 1, -1, -1):
             write = writes[position]
-            if not self._new(write.step, name, need.vital, need.early):
+            statement, usage = write.statement, write.statement.usage
+            if write.rank > rank:
                 break
-            # A call that may only look at the value is not worth failing the task for.
-            sets = write.binds or (
-                isinstance(write.step.node, ast.Assign) and not write.step.usage.binds
-            )
-            self._take(need if sets else need._replace(vital=False), write.step)
-            if write.step.certain and name in write.step.usage.binds:
+            if not self._is_new(statement, name, need.limit, need.called_at, is_set):
                 break
-        if count == 0 and self._new(script, name, "unset", need.vital):
-            self._unset(need, writes)
+            if not is_set:
+                # A call that may only look at the value is not worth failing the task for.
+                sets = write.binds or (isinstance(statement.node, ast.Assign) and not usage.binds)
+                self._take(need if sets else _at_most(need, LIKELY), statement)
+            elif not usage.calls or all(self._is_library(script, each) for each in usage.reads):
+                self._take(_at_most(need, UNLIKELY), statement)
+            rank = write.rank if write.binds else rank
+            if statement.certain and name in usage.binds:
+                if statement.declares or statement.is_header or not usage.reads:
+                    break
+                is_set = True  # but it may fail, so keep the earlier values that cost little
 
-    def _unset(self, need: Need, later: list[Write]) -> None:
-        """Look further for a name that no step before the one that reads it has set."""
-        script, name = need.script, need.name
-        self.work.effort.spend(len(script.stars))
-        for star in script.stars:
-            if name not in BUILT_IN or getattr(star.node, "module", "") in ("torch", "numpy"):
-                self._take(need._replace(vital=False), star)
-        if name in BUILT_IN:
-            return
-        if later and later[0].step.chunk.cell.number is not None:
-            self.out_of_order.add(script)
-            self._waiting.append(need._replace(before=END, vital=False))
-        elif not later and (binders := script.binders(name)):
-            at = binders[-1].at
-            message = (
-                f"name {name!r} is not defined: it is set only by code that trains, loads data "
-                f"or asks for input ({at}), which checks do not run"
-            )
-            self.withheld[script][name] = Problem(kind="missing", message=message, at=at)
+    def _is_library(self, script: Script, name: str) -> bool:
+        binding = script.last_binding(name)
+        return binding is None or script.is_from_library(binding, name)
 
-    def _take(self, need: Need, step: Step) -> None:
+    def _look_further(self, need: Need, later: list[Write]) -> None:
+        """Look in star imports and later cells for a name that nothing above has set."""
         script = need.script
-        if step.chunk.problem:
-            self.withheld[script][need.name] = step.chunk.problem
-            if need.vital and (self.broken is None or self._first(step, self.broken)):
-                self.broken = step
-            return
-        if source := script.sources.get(step):
-            self._import(need, source)
-        waiting = [(step, need.vital)]
+        self.code.effort.spend(len(script.stars))
+        for star in script.stars:
+            if need.name not in BUILT_IN or getattr(star.node, "module", "") in ("torch", "numpy"):
+                self._take(_at_most(need, LIKELY), star)
+        if later and need.name not in BUILT_IN and later[0].statement.chunk.cell.number:
+            self.out_of_order.add(script)
+            self._waiting.append(_at_most(need, LIKELY)._replace(before=END))
+
+    def _take(self, need: Need, statement: Statement) -> None:
+        script = need.script
+        if problem := statement.chunk.problem:
+            self.withheld[script][need.name] = problem
+            self._broken += [statement] if need.limit is VITAL else []
+        elif statement.role > need.limit and not statement.is_header:
+            message = (
+                f"name {need.name!r} is not defined: it is set only by code ({statement.at}) "
+                "that checks do not run for this method"
+            )
+            problem = Problem(kind="missing", message=message, at=statement.at)
+            self.withheld[script].setdefault(need.name, problem)
+        else:
+            if target := script.targets.get(statement):
+                self._import(need, target)
+            self._keep(need, statement)
+
+    def _import(self, need: Need, target: ImportTarget) -> None:
+        self.links[need.script] |= target.links
+        self._open.update(target.scripts)
+        if target.script:
+            name = need.name if target.name == "*" else target.name
+            self._waiting.append(Need(target.script, name, END, need.limit))
+            self._waiting.append(Need(target.script, "__all__", END, UNLIKELY))
+
+    def _keep(self, need: Need, first: Statement) -> None:
+        """Keep a statement and the blocks around it, and ask for all that they read."""
+        script, waiting = need.script, [(first, need.limit)]
         while waiting:
-            step, vital = waiting.pop()
-            if not step.heavy and self._new(step, vital, need.early):
-                self._keep(script, step, vital, need.early)
-                waiting += [(step.parent, vital)] if step.parent else []
-                waiting += [(tried, False) for tried in step.tried if not tried.scratch]
+            statement, limit = waiting.pop()
+            usage = statement.usage
+            called_at = (
+                statement.index if usage.calls and not statement.declares else need.called_at
+            )
+            if not self._is_new(statement, limit, called_at):
+                continue
+            self.statements[script].add(statement)
+            waiting += [(statement.parent, limit)] if statement.parent else []
+            waiting += [(each, min(limit, LIKELY)) for each in _deciding(statement)]
+            if target := script.targets.get(statement):
+                self._import(Need(script, "*", END, LIKELY), target)
+            self._note(script, usage, limit)
+            # In a loop, a later line sets the value that the next round reads.
+            loops = list(statement.loops())
+            before = (
+                loops[-1].inside[-1].index + 1 if loops and loops[-1].inside else statement.index
+            )
+            for name in usage.reads.difference(*(loop.usage.binds for loop in loops)):
+                caller = statement.index if name in usage.calls else called_at
+                self._waiting.append(Need(script, name, before, limit, caller))
+            for routine in usage.routines:
+                self._keep_routine(Need(script, "", END, limit, called_at), statement, routine)
 
-    def _first(self, step: Step, other: Step) -> bool:
-        def order(each: Step) -> tuple[bool, str, int]:
-            return each is not self.root, each.chunk.cell.file, each.index
+    def _keep_routine(self, need: Need, statement: Statement, routine: Routine) -> None:
+        """A name in a function's body means whatever it is when the function is called."""
+        script, method = need.script, routine.method
+        needs = [
+            need._replace(name=name, before=self._horizon(script, name, statement))
+            for name in routine.usage.reads
+        ]
+        for name in routine.usage.reads if need.called_at != END else ():
+            if (writes := script.writes(name)) and _index(writes[0]) < need.called_at:
+                needs.append(need._replace(name=name, before=need.called_at))
+        self.code.effort.spend(len(needs))
+        limit = need.limit
+        if method and not method.name.startswith("__") and method.name not in self._words:
+            self._methods[method.name].append((need, statement, routine))
+            limit = min(limit, _limit_if_unmentioned(routine))
+        self._note(script, routine.usage, limit)
+        self._waiting += [_at_most(each, limit) for each in needs]
 
-        return order(step) < order(other)
-
-    def _import(self, need: Need, source: Source) -> None:
-        self.links[need.script] |= source.links
-        self._open.update(source.scripts)
-        if source.script:
-            name = need.name if source.name == "*" else source.name
-            self._waiting.append(Need(source.script, name, END, need.vital))
-            self._waiting.append(Need(source.script, "__all__", END, False))
-
-    def _keep(self, script: Script, step: Step, vital: bool, early: bool) -> None:
-        usage = step.usage
-        self.steps[script].add(step)
+    def _note(self, script: Script, usage: Usage, limit: Role) -> None:
+        """Take note of the attributes, files, annotations and inner imports of kept code."""
         self._words |= usage.words
-        if "*" in usage.spare or usage.calls & LOOKS_UP_BY_TEXT:
+        self.files |= usage.files if limit >= LIKELY else set()
+        self._waiting += [Need(script, name, END, REMOTE) for name in usage.annotations]
+        if usage.calls & LOOKS_UP_BY_TEXT or ("sys" in usage.reads and "modules" in usage.words):
             self._open.add(script)
-        if source := script.sources.get(step):
-            self._import(Need(script, "*", END, False), source)
-        for name in usage.reads:
-            self._waiting.append(Need(script, name, step.index, vital, name in usage.calls))
-        early |= bool(usage.calls & usage.binds)  # a loop may call a function that it defines
-        for name in usage.later | usage.spare:
-            self._need_later(Need(script, name, END, vital and name in usage.later, early), step)
         for node in usage.imports:
             for alias in node.names:
-                if source := self.work.resolve(script.key, node, alias):
-                    self._import(Need(script, alias.name, END, False), source)
+                if target := self.code.resolve(script.key, node, alias):
+                    self._import(Need(script, alias.name, END, min(limit, LIKELY)), target)
 
-    def _need_later(self, need: Need, reader: Step) -> None:
-        """A name in a function's body means whatever it is when the function is called."""
-        writes = need.script.writes(need.name)
-        if need.script is self.script:
-            need = need._replace(before=self._horizon(need.name, writes))
-        self._waiting.append(need)
-        earlier: list[int] = []
-        if need.early and self._new(need.script, need.name, "every value"):
-            earlier = [_index(write) + 1 for write in writes if _index(write) < need.before]
-        elif writes and writes[-1].step.kind != "definition" and _index(writes[0]) < reader.index:
-            earlier = [reader.index]  # in case the last assignment fails
-        self._waiting += [need._replace(before=index, vital=False) for index in earlier]
+    def _follow_words(self) -> None:
+        """Follow the methods, and the names in other modules, that kept code has mentioned."""
+        self.code.effort.spend(len(self._methods) + len(self._open) * len(self._words))
+        for word in self._words.intersection(self._methods):
+            for call in self._methods.pop(word):
+                self._keep_routine(*call)
+        for script in self._open:
+            for word in self._words.intersection(script.binders):
+                if self._is_new(script, word):
+                    self._waiting.append(Need(script, word, END, LIKELY))
 
-    def _horizon(self, name: str, writes: list[Write]) -> int:
-        """A name that is set again for other code, after the answer's last use, stays as it was."""
-        count = bisect_left(writes, self._last_use, key=_index)
-        if count == len(writes) or name == self.name:
+    def _horizon(self, script: Script, name: str, reader: Statement) -> int:
+        """The index from which `name` belongs to other code, and no longer to the answer."""
+        if script is not self.script or name == self.name:
             return END
-        again = writes[count].step
-        if count == 0:
-            reused = name in BUILT_IN and again.kind != "definition"
-        else:
-            imported = writes[count - 1].step.kind == "import"
-            reused = imported or self.script.last_reader(name) > again.index
-        return again.index if reused else END
+        writes = script.writes(name)
+        start = bisect_left(writes, max(reader.index, self.root.index) + 1, key=_index)
+        self.code.effort.spend(len(writes))
+        held = next((each.statement for each in reversed(writes[:start]) if each.binds), None)
+        for statement, binds, _ in writes[start:]:
+            if not binds or (held and name in statement.usage.reads and not held.alias):
+                continue
+            unused_since = statement.index > self._last_use
+            if script.is_from_library(held, name) if held else name in BUILT_IN:
+                if not statement.declares or (held and unused_since):
+                    return statement.index
+            elif held and unused_since and script.readers[name][-1].index > statement.index:
+                return statement.index
+            held = statement if held or statement.certain else None
+        return END
 
 
 def _index(write: Write) -> int:
-    return write.step.index
+    return write.statement.index
 
 
-def _last_use(script: Script, name: str, root: Step) -> int:
-    """The last step that tries the answer out, where that can be told."""
-    last = END
-    writers = {write.step for write in script.writes(name)}
-    for step in script.steps[root.index + 1 :]:
-        usage = step.usage
-        if step in writers:
-            last = END
-        elif name in usage.later or name in usage.spare:
-            return END
-        elif name in usage.reads and usage.calls and not isinstance(step.node, ast.ClassDef):
-            last = step.index
-    return last
+def _at_most(need: Need, limit: Role) -> Need:
+    return need._replace(limit=min(need.limit, limit))
+
+
+def _limit_if_unmentioned(routine: Routine) -> Role:
+    """How far to go for a method that the answer never calls, though a check or torch may."""
+    assert routine.method
+    parameters = [each.arg for each in routine.method.args.args]
+    if routine.method.decorator_list or parameters[:1] != ["self"]:
+        return LIKELY
+    # A student's own `evaluate` or `plot` must not make the checks load a data set.
+    return REMOTE if routine.usage.loops or routine.usage.drives else UNLIKELY
+
+
+def _deciding(header: Statement) -> list[Statement]:
+    """The statements in a block that decide how it ends, and so must run whenever it does."""
+    if isinstance(header.node, ast.While):
+        return header.inside
+    if isinstance(header.node, ast.Try):
+        return [each for each in header.inside if each.role <= Role.SETUP]
+    if isinstance(header.node, ast.For) and header.role < Role.TRAINING:
+        return [each for each in header.inside if isinstance(each.node, (ast.Break, ast.Continue))]
+    return []
+
+
+def _last_use(script: Script, name: str, root: Statement) -> int:
+    """The index of the last statement that tries the answer out, or else of the end of its cell."""
+    users, last = script.leading_to([name]), -1
+    for statement in script.statements[root.index + 1 :]:
+        usage = statement.usage
+        if not users.isdisjoint(usage.reads | usage.calls | usage.words):
+            if statement.declares or not usage.calls:
+                users |= usage.binds  # a subclass, or a list of models
+            else:
+                last = statement.index
+    if last < 0:
+        last = max(each.index for each in script.statements if each.chunk.cell is root.chunk.cell)
+    return max(last, _index(script.writes(name)[-1]))

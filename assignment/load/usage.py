@@ -1,19 +1,26 @@
-"""Which global names a piece of code reads, sets and changes."""
+"""Which global names a piece of code reads, sets and changes. `symtable` settles the scopes."""
 
 from __future__ import annotations
 
 import ast
 import re
+import symtable
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+
+from assignment.load.chunks import Chunk
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-CHANGING_METHODS = re.compile(
-    r"append|extend|insert|update|add(_\w+)?|setdefault|pop\w*|remove|register\w*|\w*[^_]_"
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+SCOPES = (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)
+
+# In PyTorch, a name that ends in one underscore works in place.
+CHANGES_ITS_OWNER = re.compile(
+    r"\.(append|extend|insert|update|add(_\w+)?|setdefault|pop\w*|remove|register\w*|\w*[^_]_)"
 )
 CHANGES_ITS_ARGUMENT = re.compile(r"setattr|\.shuffle|\.\w*[^_]_")
-LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec", ".modules"}
 FILE_NAME = re.compile(r"[^\n\0\ud800-\udfff]{1,200}\.[A-Za-z]\w{0,11}")
 
 Slot = int | str | None  # an argument's position or keyword
@@ -21,47 +28,50 @@ Slot = int | str | None  # an argument's position or keyword
 
 @dataclass(slots=True)
 class Usage:
-    reads: set[str] = field(default_factory=set)  # as the statement runs
-    later: set[str] = field(default_factory=set)  # when a function that it defines is called
-    spare: set[str] = field(default_factory=set)  # in annotations, and methods like `plot`
+    """What code does as it runs. The functions that it only defines are listed apart."""
+
+    reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
     changes: set[str] = field(default_factory=set)  # in place, such as `sizes.append(3)`
-    declared: set[str] = field(default_factory=set)  # `global`
+    receivers: set[str] = field(default_factory=set)  # `scaler` in the statement `scaler.fit(x)`
     calls: set[str] = field(default_factory=set)  # "name" or ".method"
-    handed: set[tuple[str, Slot, str]] = field(default_factory=set)  # callee, and a name it gets
+    arguments: set[tuple[str, Slot, str]] = field(default_factory=set)  # callee, slot and name
+    annotations: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)  # attributes, and strings that could be names
     files: set[str] = field(default_factory=set)  # strings that could be file names
     imports: list[ast.Import | ast.ImportFrom] = field(default_factory=list)
+    loops: bool = False
+    drives: bool = False  # it has a statement of the form `optimizer.step()`
     routines: list[Routine] = field(default_factory=list)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Routine:
-    """What calling a function or method does to globals."""
+    """A function, method or lambda, and what a call of it does."""
 
-    name: str  # as in `Usage.calls`
-    calls: set[str]
-    binds: set[str]
-    changes: set[str]
+    called_as: str  # as in `Usage.calls`; a constructor goes by the name of its class
+    usage: Usage
     changed_arguments: set[Slot]
+    method: ast.FunctionDef | ast.AsyncFunctionDef | None = None
 
 
-def usage_of(nodes: Iterable[ast.AST | None]) -> Usage:
+def usage_of(nodes: Iterable[ast.AST | None], chunk: Chunk) -> Usage:
+    """The usage of these parts of a top-level statement."""
     usage = Usage()
-    waiting: list[Any] = list(nodes)
-    while waiting:  # not recursive: a long sum is a deep tree
-        node = waiting.pop()
-        kind = type(node)
-        if kind is ast.Name:
-            if type(node.ctx) is ast.Load:
-                usage.reads.add(node.id)
-            elif type(node.ctx) is ast.Store:
-                usage.binds.add(node.id)
-        elif kind in HANDLERS:
-            waiting += HANDLERS[kind](usage, node)
-        elif node is not None:
-            waiting += ast.iter_child_nodes(node)
+    for scope in _scan(nodes, usage, stop_at=SCOPES):
+        _add_scope(scope, usage, chunk)
     return usage
+
+
+def bound_in(node: ast.AST) -> set[str]:
+    """The names that a statement sets in its own scope."""
+    usage = Usage()
+    scopes = _scan([node], usage, stop_at=SCOPES)
+    return usage.binds | {scope.name for scope in scopes if isinstance(scope, DEFINITIONS)}
+
+
+def bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
 
 
 def root_of(node: ast.AST) -> str | None:
@@ -71,39 +81,75 @@ def root_of(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
-def _roots(nodes: Iterable[ast.AST]) -> set[str]:
+def roots_of(nodes: Iterable[ast.AST]) -> set[str]:
     return {root for node in nodes if (root := root_of(node))}
 
 
-def _absorb(usage: Usage, inner: Usage, hidden: set[str]) -> None:
-    """Add code that runs as part of the statement, but in which `hidden` names are its own."""
-    usage.reads |= inner.reads - hidden
-    usage.changes |= inner.changes - hidden
-    usage.calls |= inner.calls
-    usage.handed |= {each for each in inner.handed if each[2] not in hidden}
-    usage.spare |= inner.spare
-    usage.words |= inner.words
-    usage.imports += inner.imports
+def _scan(
+    nodes: Iterable[ast.AST | None], usage: Usage, stop_at: tuple[type, ...] = ()
+) -> list[ast.AST]:
+    """Add everything under `nodes` to `usage`, and return the nodes at which the scan stopped."""
+    stops: list[ast.AST] = []
+    waiting = [node for node in nodes if node]
+    while waiting:  # not recursive: a long sum is a deep tree
+        node = waiting.pop()
+        if isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Del):
+                (usage.reads if isinstance(node.ctx, ast.Load) else usage.binds).add(node.id)
+        elif isinstance(node, ast.Constant):
+            _add_text(node.value, usage)
+        elif isinstance(node, stop_at):
+            stops.append(node)
+        elif isinstance(node, ast.AnnAssign):
+            usage.annotations |= roots_of(ast.walk(node.annotation))
+            waiting += [node.target, node.value] if node.value else []
+        else:
+            _add_node(node, usage)
+            waiting += ast.iter_child_nodes(node)
+    return stops
 
 
-def _constant(usage: Usage, node: ast.Constant) -> list[Any]:
-    if isinstance(node.value, str) and len(node.value) <= 200:
-        if node.value.isidentifier():
-            usage.words.add(node.value)
-        elif FILE_NAME.fullmatch(node.value):
-            usage.files.add(node.value)
-    return []
+def _add_text(value: object, usage: Usage) -> None:
+    if isinstance(value, str) and len(value) <= 200:
+        if value.isidentifier():
+            usage.words.add(value)
+        elif FILE_NAME.fullmatch(value):
+            usage.files.add(value)
 
 
-def _member(usage: Usage, node: ast.Attribute | ast.Subscript) -> list[Any]:
-    if type(node.ctx) is not ast.Load:
-        usage.changes |= _roots([node])
-    if isinstance(node, ast.Subscript):
-        return [node.value, node.slice]
-    usage.words.add(node.attr)
-    if node.attr == "modules" and root_of(node) == "sys":
-        usage.calls.add(".modules")
-    return [node.value]
+def _add_node(node: ast.AST, usage: Usage) -> None:
+    match node:
+        case ast.Attribute() | ast.Subscript():
+            if isinstance(node, ast.Attribute):
+                usage.words.add(node.attr)
+            if not isinstance(node.ctx, ast.Load):
+                usage.changes |= roots_of([node])
+        case ast.Call():
+            _add_call(node, usage)
+        case ast.Expr(ast.Call(ast.Attribute(owner), arguments, keywords)):
+            usage.receivers |= roots_of([owner])
+            usage.drives |= isinstance(owner, ast.Name) and not (arguments or keywords)
+        case ast.AugAssign():
+            usage.reads |= roots_of([node.target])
+        case ast.For() | ast.While():
+            usage.loops = True
+        case ast.Import() | ast.ImportFrom():
+            usage.imports.append(node)
+            usage.binds.update(map(bound_by, node.names))
+        case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+            usage.binds.add(name)
+
+
+def _add_call(call: ast.Call, usage: Usage) -> None:
+    callee = _callee(call.func)
+    usage.calls.add(callee)
+    if CHANGES_ITS_OWNER.fullmatch(callee):
+        usage.changes |= roots_of([call.func])
+    if CHANGES_ITS_ARGUMENT.fullmatch(callee):
+        usage.changes |= roots_of(call.args[:1])
+    slots: list[tuple[Slot, ast.expr]] = [*enumerate(call.args)]
+    slots += [(keyword.arg, keyword.value) for keyword in call.keywords]
+    usage.arguments |= {(callee, slot, name) for slot, value in slots if (name := root_of(value))}
 
 
 def _callee(node: ast.expr) -> str:
@@ -112,166 +158,88 @@ def _callee(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _call(usage: Usage, node: ast.Call) -> list[Any]:
-    callee = _callee(node.func)
-    usage.calls.add(callee)
-    if callee[:1] == "." and CHANGING_METHODS.fullmatch(callee, 1):
-        usage.changes |= _roots([node.func])
-    if CHANGES_ITS_ARGUMENT.fullmatch(callee):
-        usage.changes |= _roots(node.args[:1])
-    slots: list[tuple[Slot, ast.expr]] = [*enumerate(node.args)]
-    slots += [(keyword.arg, keyword.value) for keyword in node.keywords]
-    usage.handed |= {(callee, slot, name) for slot, value in slots if (name := root_of(value))}
-    return [node.func, *(value for _, value in slots)]
+def _add_scope(node: ast.AST, usage: Usage, chunk: Chunk, owner: str = "") -> None:
+    """Add a function, class or comprehension. `owner` is the class whose body holds it."""
+    evaluated: list[ast.AST | None] = []
+    if isinstance(node, (*FUNCTIONS, ast.Lambda)):
+        usage.routines.append(_routine(node, chunk, owner))
+        evaluated += [*node.args.defaults, *node.args.kw_defaults]
+    elif isinstance(node, ast.ClassDef):
+        _add_class_body(node, usage, chunk)
+        evaluated += [*node.bases, *node.keywords]
+    elif isinstance(node, COMPREHENSIONS):
+        inner = Usage()
+        _scan([node], inner)
+        _merge(usage, inner, _globals_in(f"lambda: ({chunk.source_of(node)})"))
+    if isinstance(node, DEFINITIONS):
+        usage.binds.add(node.name)
+        evaluated += node.decorator_list
+        for decorator in node.decorator_list:
+            if isinstance(decorator, ast.Call):  # such as `@add_to_class(Model)`
+                usage.changes |= roots_of(decorator.args)
+            else:
+                usage.calls.add(_callee(decorator))
+    for scope in _scan(evaluated, usage, stop_at=SCOPES):
+        _add_scope(scope, usage, chunk)
 
 
-def _expression(usage: Usage, node: ast.Expr) -> list[Any]:
-    # A method whose result is thrown away was called for what it changes.
-    if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
-        usage.changes |= _roots([node.value.func])
-    return [] if isinstance(node.value, ast.Constant) else [node.value]
-
-
-def _augmented(usage: Usage, node: ast.AugAssign) -> list[Any]:
-    usage.reads |= _roots([node.target])
-    return [node.target, node.value]
-
-
-def _annotated(usage: Usage, node: ast.AnnAssign) -> list[Any]:
-    usage.spare |= usage_of([node.annotation]).reads
-    return [node.target, node.value] if node.value else []
-
-
-def _import(usage: Usage, node: ast.Import | ast.ImportFrom) -> list[Any]:
-    usage.imports.append(node)
-    usage.binds |= {bound_by(alias) for alias in node.names}
-    return []
-
-
-def bound_by(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
-def _global(usage: Usage, node: ast.Global) -> list[Any]:
-    usage.declared.update(node.names)
-    return []
-
-
-def _capture(usage: Usage, node: ast.ExceptHandler | ast.MatchAs | ast.MatchStar) -> list[Any]:
-    usage.binds |= {node.name} if node.name else set()
-    return list(ast.iter_child_nodes(node))
-
-
-def _comprehension(usage: Usage, node: ast.ListComp) -> list[Any]:
-    inner = usage_of(ast.iter_child_nodes(node))
-    targets = usage_of(generator.target for generator in node.generators).binds
-    _absorb(usage, inner, targets)
-    usage.later |= inner.later - targets
-    usage.binds |= inner.binds - targets
-    usage.files |= inner.files
-    usage.reads |= _roots([node.generators[0].iter])
-    return []
-
-
-def _loop(usage: Usage, node: ast.For) -> list[Any]:
-    targets = usage_of([node.target]).binds
-    own = set(targets)
+def _add_class_body(node: ast.ClassDef, usage: Usage, chunk: Chunk) -> None:
+    attributes: set[str] = set()
     for statement in node.body:
-        inner = usage_of([statement])
-        if inner.changes & targets:  # such as `for layer in layers: layer.bias = None`
-            usage.changes |= _roots(getattr(node.iter, "elts", [node.iter]))
-        _absorb(usage, inner, own)
-        for name in ("later", "binds", "declared", "files"):
-            getattr(usage, name).update(getattr(inner, name))
-        if isinstance(statement, ast.Assign):
-            own |= inner.binds
-    return [node.target, node.iter, *node.orelse]
+        inner = Usage()
+        for scope in _scan([statement], inner, stop_at=SCOPES):
+            _add_scope(scope, inner, chunk, node.name)
+        _merge(usage, inner, inner.reads - attributes)
+        attributes |= inner.binds
 
 
-def _decorate(usage: Usage, node: ast.FunctionDef | ast.ClassDef) -> list[Any]:
-    usage.binds.add(node.name)
-    for decorator in node.decorator_list:
-        if isinstance(decorator, ast.Call):  # such as `@add_to_class(Model)`
-            usage.changes |= _roots(decorator.args)
-        else:
-            usage.calls.add(_callee(decorator))
-    return node.decorator_list
-
-
-def _function(usage: Usage, node: ast.FunctionDef | ast.Lambda) -> list[Any]:
-    signature = node.args
-    every = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
-    every += filter(None, [signature.vararg, signature.kwarg])
-    arguments = {argument.arg for argument in every}
-    inner = usage_of([node.body] if isinstance(node, ast.Lambda) else node.body)
-    local = (inner.binds | arguments) - inner.declared
-    usage.later |= (inner.reads | inner.later) - local
-    usage.spare |= inner.spare - local
-    if inner.calls & LOOKS_UP_BY_TEXT:
-        usage.spare.add("*")
+def _merge(usage: Usage, inner: Usage, global_names: set[str]) -> None:
+    """Add code that runs as part of a statement, but has a scope of its own."""
+    usage.reads |= global_names
+    usage.changes |= inner.changes & global_names
+    usage.arguments |= {each for each in inner.arguments if each[2] in global_names}
+    usage.calls |= inner.calls
+    usage.annotations |= inner.annotations
     usage.words |= inner.words
     usage.files |= inner.files
     usage.imports += inner.imports
-    defaults = [*signature.defaults, *signature.kw_defaults]
+    usage.routines += inner.routines
+
+
+def _routine(
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, chunk: Chunk, owner: str
+) -> Routine:
+    usage = Usage()
     if isinstance(node, ast.Lambda):
-        return defaults
-    usage.spare |= usage_of([node.returns, *(argument.annotation for argument in every)]).reads
-    changes = inner.changes.union(*(routine.changes for routine in inner.routines))
-    calls = inner.calls.union(*(routine.calls for routine in inner.routines))
-    usage.routines.append(
-        Routine(
-            node.name,
-            calls,
-            binds=inner.binds & inner.declared,
-            changes=changes - local,
-            changed_arguments=_slots([argument.arg for argument in every], changes),
-        )
-    )
-    return defaults + _decorate(usage, node)
+        _scan([node.body], usage)
+        usage.reads = _globals_in(f"({chunk.source_of(node)})")
+        usage.binds = usage.changes = set()
+        return Routine("", usage, set())
+    _scan(node.body, usage)
+    parameters = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
+    for annotation in filter(None, [node.returns, *(each.annotation for each in parameters)]):
+        usage.annotations |= roots_of(ast.walk(annotation))
+    changed = usage.changes | usage.receivers
+    passed = enumerate(each.arg for each in parameters if each.arg != "self")
+    slots: set[Slot] = {slot for pair in passed if pair[1] in changed for slot in pair}
+    global_names = _globals_in(chunk.source_of(node))
+    usage.reads &= global_names
+    usage.binds &= global_names
+    usage.changes = changed & global_names
+    if not owner:
+        return Routine(node.name, usage, slots)
+    return Routine(owner if node.name == "__init__" else f".{node.name}", usage, slots, node)
 
 
-def _slots(arguments: list[str], changed: set[str]) -> set[Slot]:
-    passed = [name for name in arguments if name != "self"]
-    return {slot for pair in enumerate(passed) if pair[1] in changed for slot in pair}
-
-
-def _class(usage: Usage, node: ast.ClassDef) -> list[Any]:
-    own: set[str] = set()
-    methods: dict[str, list[Usage]] = {}
-    for statement in node.body:
-        inner = usage_of([statement])
-        _absorb(usage, inner, own)
-        own |= inner.binds
-        name = statement.name if isinstance(statement, FUNCTIONS) else "__class__"
-        methods.setdefault(name, []).append(inner)
-        for routine in inner.routines:
-            called_as = node.name if routine.name == "__init__" else f".{routine.name}"
-            usage.routines.append(replace(routine, name=called_as))
-    waiting = [name for name in methods if name == "forward" or name.startswith("__")]
+def _globals_in(function: str) -> set[str]:
+    """The global names that the source of a function uses, at any depth."""
+    names: set[str] = set()
+    waiting = symtable.symtable(function, "", "exec").get_children()
     while waiting:
-        for inner in methods.pop(waiting.pop(), ()):
-            usage.later |= inner.later
-            usage.files |= inner.files
-            waiting += inner.words
-    usage.spare.update(*(inner.later for rest in methods.values() for inner in rest))
-    return [*node.bases, *node.keywords, *_decorate(usage, node)]
-
-
-HANDLERS: dict[type, Any] = {
-    ast.Constant: _constant,
-    ast.Attribute: _member,
-    ast.Subscript: _member,
-    ast.BinOp: lambda usage, node: [node.left, node.right],
-    ast.Call: _call,
-    ast.Expr: _expression,
-    ast.AugAssign: _augmented,
-    ast.AnnAssign: _annotated,
-    ast.Import: _import,
-    ast.ImportFrom: _import,
-    ast.Global: _global,
-    ast.For: _loop,
-    ast.ClassDef: _class,
-    **dict.fromkeys([*FUNCTIONS, ast.Lambda], _function),
-    **dict.fromkeys([ast.ExceptHandler, ast.MatchAs, ast.MatchStar], _capture),
-    **dict.fromkeys([ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp], _comprehension),
-}
+        table = waiting.pop()
+        waiting += table.get_children()
+        if isinstance(table, symtable.Function):
+            names.update(table.get_globals())
+        else:  # a class inside the function; `get_symbols` would take quadratic time
+            names.update(table.get_identifiers())
+    return names

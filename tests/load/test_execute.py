@@ -67,11 +67,17 @@ def test_a_script_runs_in_its_own_order(tmp_path):
         loaded(answers_in(tmp_path, "class Model(Base): pass\nclass Base: pass\n"))
 
 
-def test_a_name_from_training_code_is_explained(tmp_path):
-    source = "for x in loader:\n    x.sum().backward()\n" + model("x")
-    with pytest.raises(NameError, match=r"'x' is not defined.*trains.*models.py:1") as caught:
-        output(answers_in(tmp_path, source))
+def test_a_name_that_is_left_out_is_explained(tmp_path):
+    source = model() + "    def show(self):\n        return x\nx = Model().forward()\n"
+    with pytest.raises(NameError, match=r"'x' is not defined.*models.py:6.*do not run") as caught:
+        loaded(answers_in(tmp_path, source))().show()
     assert (caught.value.name, place_of(caught).line) == ("x", 5)
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis"])
+def test_a_coding_line_is_obeyed(encoding, tmp_path):
+    source = f"# coding: {encoding}\n" + model("'表'")
+    assert output(answers_in(tmp_path, {"a.py": source.encode(encoding)})) == "表"
 
 
 def test_a_broken_helper_of_a_side_method_fails_only_that_method(tmp_path):

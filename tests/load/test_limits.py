@@ -8,7 +8,7 @@ import zipfile
 import psutil
 import pytest
 
-from assignment.load import effort, work
+from assignment.load import effort, submission
 from tests.intake.layouts import zipped
 from tests.load.students import answers_in, model, notebook, output
 
@@ -96,7 +96,7 @@ def test_effort_grows_with_the_number_of_cells_and_no_faster(tmp_path, monkeypat
 
 
 def test_only_so_many_scripts_are_parsed(tmp_path):
-    answers = answers_in(tmp_path, {f"{n}.py": RIGHT for n in range(work.MAX_SCRIPTS + 20)})
+    answers = answers_in(tmp_path, {f"{n}.py": RIGHT for n in range(submission.MAX_SCRIPTS + 20)})
     assert output(answers) == "right"
     assert answers.unreadable[-1] == "15 more files could not be read."
 

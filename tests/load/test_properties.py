@@ -53,7 +53,7 @@ def check_against_python(seed, folder):
     # A line of prose sends the file through recovery, which must change nothing.
     parts.insert(rng.randint(0, len(parts)), rng.choice(["", "it's (not code\n", "!ls\n"]))
     name, text = rng.choice(
-        [("a.py", SETUP + "".join(parts)), ("a.ipynb", notebook(SETUP, *parts))]
+        [("a.py", SETUP + "".join(parts)), ("a.ipynb", notebook(SETUP, *parts, "Model()"))]
     )
     assert output(answers_in(folder / name, {name: text})) == whole["Model"]().forward(), text
 

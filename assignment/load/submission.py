@@ -17,8 +17,8 @@ from assignment.load.cells import CODE_FILE, MAX_CODE, Cell, read_cells
 from assignment.load.chunks import chunks_of
 from assignment.load.effort import Effort
 from assignment.load.listing import Listing
-from assignment.load.script import Script, Source
-from assignment.load.steps import steps_of
+from assignment.load.script import ImportTarget, Script
+from assignment.load.statements import statements_of
 
 MAX_SCRIPTS = 100  # that name a task or are imported
 MAX_PARSED = 2 * MAX_CODE
@@ -31,7 +31,7 @@ def stem_of(key: str) -> str:
     return CODE_FILE.sub("", posixpath.basename(key))
 
 
-class Work:
+class SubmissionCode:
     def __init__(self, path: Path, tasks: Sequence[str]) -> None:
         if not path.exists():
             raise UserError(f"there is no file or folder {path}")
@@ -100,8 +100,9 @@ class Work:
             try:
                 if len(self._scripts) > MAX_SCRIPTS or self._parsed > MAX_PARSED:
                     raise Unreadable("was not read: the submission holds too much code")
-                steps = steps_of(chunk for cell in self._cells[key] for chunk in chunks_of(cell))
-                self._scripts[key] = Script(key, steps, self.tasks, self.resolve, self.effort)
+                chunks = (chunk for cell in self._cells[key] for chunk in chunks_of(cell))
+                statements = statements_of(chunks)
+                self._scripts[key] = Script(key, statements, self.tasks, self.resolve, self.effort)
             except Unreadable as error:
                 self.listing.unreadable[key] = str(error)
             except RecursionError:
@@ -110,7 +111,7 @@ class Work:
 
     def resolve(
         self, importer: str, node: ast.Import | ast.ImportFrom, alias: ast.alias
-    ) -> Source | None:
+    ) -> ImportTarget | None:
         """Where an import leads, or None if it means a library."""
         if isinstance(node, ast.Import):
             parts = alias.name.split(".")
@@ -119,17 +120,21 @@ class Work:
                 return None
             specs = [".".join(parts[: count + 1]) for count in range(len(parts))]
             links = {spec: self._find(importer, spec) or f"{spec}/" for spec in specs}
-            return Source(links, [each for key in links.values() if (each := self._script(key))])
+            return ImportTarget(
+                links, [each for key in links.values() if (each := self._script(key))]
+            )
         spec = "." * node.level + (node.module or "")
         inner = spec + ("." if node.module else "") + alias.name
         key, inner_key = self._find(importer, spec), self._find(importer, inner)
         script = self._script(key) if key else None
-        if inner_key and not (script and script.binders(alias.name) and key != importer):
+        if inner_key and not (script and alias.name in script.binders and key != importer):
             whole = self._script(inner_key)
-            return Source({spec: key or f"{spec}/", inner: inner_key}, [whole] if whole else [])
+            return ImportTarget(
+                {spec: key or f"{spec}/", inner: inner_key}, [whole] if whole else []
+            )
         if key is None or key.endswith("/"):
             return None
-        return Source({spec: key}, [], script, alias.name)
+        return ImportTarget({spec: key}, [], script, alias.name)
 
     @cached_property
     def _modules(self) -> dict[str, list[tuple[list[str], str]]]:
