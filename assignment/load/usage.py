@@ -98,6 +98,8 @@ def _scan(
                 (usage.reads if isinstance(node.ctx, ast.Load) else usage.binds).add(node.id)
         elif isinstance(node, ast.Constant):
             _add_text(node.value, usage)
+        elif isinstance(node, (ast.expr_context, ast.operator)):
+            continue  # these are common, and hold nothing
         elif isinstance(node, stop_at):
             stops.append(node)
         elif isinstance(node, ast.AnnAssign):
