@@ -126,7 +126,8 @@ class _Flattener:
         if isinstance(node, (ast.Try, *LOOPS)):
             # A definition or an import stands on its own, whatever the rest of the block does.
             for inner in statement.inside:
-                if inner.parent is statement and inner.declares:
+                builds_on_itself = inner.usage.binds & inner.usage.reads
+                if inner.parent is statement and inner.declares and not builds_on_itself:
                     inner.parent = parent
 
 
