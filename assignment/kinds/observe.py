@@ -21,16 +21,16 @@ OBSERVERS = {name: resolve_name(kind.observer) for name, kind in load_kinds().it
 
 def observe(
     job: Job,
-    beat: Callable[[], None] = lambda: None,
+    heartbeat: Callable[[], None] = lambda: None,
     load: Callable[[Program], object] = load,
     locate: Locate = location_of,
 ) -> Iterator[Evidence]:
     """Yield the evidence one section at a time.
 
-    `beat` is called before each call into the student's code, for the deadline per call. An
+    `heartbeat` is called before each call into the student's code, for the deadline per call. An
     answer that is already in memory, as in a notebook, brings its own `load` and `locate`.
     """
-    harness = Harness(beat, locate)
+    harness = Harness(heartbeat, locate)
     seed_everything(job.plan.seed)
     try:
         with harness.patched():

@@ -102,18 +102,18 @@ def shuffled_batches(samples: Samples, batch_size: int, seed: int) -> Iterator[t
 
 
 def predict(
-    model: nn.Module, samples: Samples, beat: Callable[[], object] = lambda: None
+    model: nn.Module, samples: Samples, heartbeat: Callable[[], object] = lambda: None
 ) -> Tensor:
     """Give every sample's outputs in eval mode. Training then goes on as if this had not run.
 
-    `beat` is called before each chunk of samples, to show that the work is not stuck.
+    `heartbeat` is called before each chunk of samples, to show that the work is not stuck.
     """
     training, outputs = model.training, []
     model.eval()
     try:
         with torch.no_grad(), torch_random_state_kept(samples.device):
             for rows in samples.chunks():
-                beat()
+                heartbeat()
                 outputs.append(model(samples.inputs(rows)))
     finally:
         model.train(training)

@@ -19,7 +19,7 @@ MAX_SHIFT = 4
 
 def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:
     """Accuracy on some test samples moved by 0, 1, 2, ... pixels. A flat vector has no shift."""
-    shape = test.pixels.shape[1:]
+    shape = test.values.shape[1:]
     if len(shape) < 2:
         return ()
     count = min(len(test), SHIFTED_SAMPLES)
@@ -27,7 +27,7 @@ def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:
     some = test.take(rows)
     distances = range(min(MAX_SHIFT, shape[-1] // 2) + 1)
     with channels_last_if_safe(model, some.inputs(slice(4))) as fast:
-        moved = (dataclasses.replace(some, pixels=shifted(some.pixels, by)) for by in distances)
+        moved = (dataclasses.replace(some, values=shifted(some.values, by)) for by in distances)
         correct = [is_correct(predict(fast, samples), some.labels) for samples in moved]
     return tuple(int(each.sum()) / count for each in correct)
 

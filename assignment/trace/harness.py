@@ -53,10 +53,10 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
 
 class Harness:
-    """Calls `beat` before each attempt, and uses `locate` to tell which lines are the student's."""
+    """Calls `heartbeat` before each attempt. `locate` tells which lines are the student's."""
 
-    def __init__(self, beat: Callable[[], None], locate: Locate) -> None:
-        self.beat = beat
+    def __init__(self, heartbeat: Callable[[], None], locate: Locate) -> None:
+        self.heartbeat = heartbeat
         self.locate: Locate = functools.cache(locate)  # asked of every frame of every torch call
         self.tracker = CallTracker(self.locate)
         self.on_module: Callable[[], None] | None = None
@@ -72,7 +72,7 @@ class Harness:
 
     def attempt_under(self, tracker: CallTracker | None, function: Callable[[], T]) -> Attempt[T]:
         """Without a tracker the call runs at full speed, and a crash has no shapes."""
-        self.beat()
+        self.heartbeat()
         torch.set_grad_enabled(True)
         self.misused_layer = None
         try:

@@ -88,7 +88,7 @@ def test_our_loop_gives_the_weights_of_a_plain_loop(name, recipe):
     torch.manual_seed(1)
     plain_loop(theirs, recipe, F.nll_loss if name == "log-probabilities" else F.cross_entropy)
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), check_stride=True)
-    assert torch.equal(SAMPLES.pixels, IMAGES.double())
+    assert torch.equal(SAMPLES.values, IMAGES.double())
 
 
 def test_the_loop_trains_a_plain_function_on_any_objective_and_stops_when_asked():

@@ -62,14 +62,14 @@ def _train(
     facts: dict[str, Any] = {"curve": [], "untrained": []}
 
     def build(seed: int) -> nn.Module:
-        harness.beat()
+        harness.heartbeat()
         seed_everything(seed)
         if device != "cpu":
             torch.manual_seed(seed)
         return construct(answer, arguments).to(device)
 
     def classify(model: nn.Module, samples: Samples) -> list[int]:
-        scores = predict(model, _suited(samples, model, device), harness.beat)
+        scores = predict(model, _suited(samples, model, device), harness.heartbeat)
         return torch.where(scores.isnan().any(1), -1, scores.argmax(1)).tolist()
 
     def run() -> None:
@@ -78,7 +78,7 @@ def _train(
             facts["untrained"].append(classify(build(job.plan.seed + 1 + number), few))
         model = build(job.plan.seed)
         samples, steps = _suited(train, model, device), task.steps if job.data else DRY_RUN_STEPS
-        on_step = _loss_recorder(facts, harness.beat)
+        on_step = _loss_recorder(facts, harness.heartbeat)
         with (
             suppress(LossNotFinite),
             replaced(torch.backends.cudnn, "deterministic", True),
@@ -102,11 +102,13 @@ def _samples(job: JobFor[AccuracyTask]) -> tuple[Samples, Samples]:
     return drawn, drawn
 
 
-def _loss_recorder(facts: dict[str, Any], beat: Callable[[], None]) -> Callable[[Update], None]:
+def _loss_recorder(
+    facts: dict[str, Any], heartbeat: Callable[[], None]
+) -> Callable[[Update], None]:
     losses: list[Tensor] = []
 
     def on_step(step: Update) -> None:
-        beat()
+        heartbeat()
         losses.append(step.loss)
         if len(losses) == STEPS_A_POINT:
             mean = torch.stack(losses).mean().item()

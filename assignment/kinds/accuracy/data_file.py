@@ -24,27 +24,21 @@ def prepare_data(
         data = load_data(*needed, source, download=False)
     except UserError as error:
         raise UserError(f"{name} is graded by training it, which needs data: {error}") from error
-    # In an order that follows from the pixels alone, position says nothing of the label.
-    pixels, labels = data.test.pixels, data.test.labels
-    keys = [hashlib.sha256(sample.tobytes()).digest() for sample in pixels.numpy()]
-    order = sorted(range(len(keys)), key=keys.__getitem__)
+    # In an order that follows from the inputs alone, position says nothing of the label.
+    keys = [hashlib.sha256(sample.tobytes()).digest() for sample in data.test.values.numpy()]
+    held_out = data.test.take(torch.tensor(sorted(range(len(keys)), key=keys.__getitem__)))
+    tensors = {
+        "values": data.train.values,
+        "labels": data.train.labels,
+        "mean": data.train.mean,
+        "deviation": data.train.deviation,
+        "held_out": held_out.values,
+    }
     file = f"{data.digest}.pt"
     folder.mkdir(parents=True, exist_ok=True)
-    _write_samples(folder / file, data.train, pixels[order])
+    torch.save({name: _with_own_storage(each) for name, each in tensors.items()}, folder / file)
     written = TrainingData(folder=str(folder), file=file, synthetic=data.synthetic)
-    return written, HeldOutLabels(labels=tuple(labels[order].tolist()))
-
-
-def _write_samples(path: Path, train: Samples, held_out_pixels: torch.Tensor) -> None:
-    tensors = {
-        "pixels": train.pixels,
-        "labels": train.labels,
-        "mean": train.mean,
-        "deviation": train.deviation,
-        "held_out": held_out_pixels,
-    }
-    # A view would be saved with all that it is a view of, so each is cut loose first.
-    torch.save({name: _alone(tensor) for name, tensor in tensors.items()}, path)
+    return written, HeldOutLabels(labels=tuple(held_out.labels.tolist()))
 
 
 def read_samples(path: Path) -> tuple[Samples, Samples]:
@@ -55,7 +49,8 @@ def read_samples(path: Path) -> tuple[Samples, Samples]:
     return Samples(**tensors), Samples(held_out, blanks, tensors["mean"], tensors["deviation"])
 
 
-def _alone(tensor: torch.Tensor | None) -> torch.Tensor | None:
+def _with_own_storage(tensor: torch.Tensor | None) -> torch.Tensor | None:
+    """A view is copied, or it would be saved with all of the tensor that it is a view of."""
     if tensor is None or tensor.untyped_storage().nbytes() == tensor.nbytes:
         return tensor
     return tensor.clone()

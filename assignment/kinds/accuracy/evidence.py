@@ -14,13 +14,13 @@ class Training(Section):
 
     parameters: NonNegativeInt = 0
     crash: Crash | None = None
-    untrained: tuple[tuple[int, ...], ...] = ()  # by several fresh builds, of the first samples
+    untrained: tuple[tuple[int, ...], ...] = ()  # what several new models predict for a few
     predictions: tuple[int, ...] = ()
     curve: tuple[float, ...] = ()
     diverged_at: int | None = None  # the step whose loss was not finite
 
 
 class HeldOutLabels(Record):
-    """The reference of an accuracy task."""
+    """The right answers for the held-out samples, which only the trusted side has."""
 
     labels: tuple[int, ...]

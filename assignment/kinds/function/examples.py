@@ -46,7 +46,7 @@ def seeded_examples(job: JobFor[ExampleContract]) -> list[SeededExample]:
 def drawn_numbers(
     made: Normal | Uniform | Labels | DrawnDataset, stream: random.Random
 ) -> list[float]:
-    """The values of a drawn input, flat. For a data set, those of all its images."""
+    """The values of a drawn input, flat. For a data set, those of all its samples."""
     count = range(made.numbers)
     match made:
         case Normal():

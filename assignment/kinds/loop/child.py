@@ -61,8 +61,8 @@ class LoopRecorder:
         def call() -> tuple[Value, bool]:
             with tracer:
                 result = loop(*(given[name] for name in task.takes))
-            thawed = torch.is_grad_enabled() and all(w.requires_grad for w in self.weights)
-            return value_of(result), not thawed
+            trainable = torch.is_grad_enabled() and all(w.requires_grad for w in self.weights)
+            return value_of(result), not trainable
 
         attempt = self.harness.attempt(call)
         result, left_frozen = attempt.value if attempt.crash is None else (None, False)

@@ -86,20 +86,20 @@ class LoopFixture:
         self.first_weights = [weight.detach().clone() for weight in self.model.parameters()]
 
         full, short = FULL_BATCHES * batch_size, max(1, batch_size // 2 - 1)
-        images = torch.randn(full + short, *task.input_shape)
-        labels = scores_with(self.first_weights, images).argmax(1)
+        inputs = torch.randn(full + short, *task.input_shape)
+        labels = scores_with(self.first_weights, inputs).argmax(1)
         # One sample of the first batch is wrong, and all but the first of the last.
         wrong = [0, *range(full + (short > 1), full + short)]
         labels[wrong] = (labels[wrong] + 1) % task.outputs
-        self.loader = DataLoader(TensorDataset(images.clone(), labels.clone()), batch_size)
-        self.batches = list(zip(images.split(batch_size), labels.split(batch_size), strict=True))
+        self.loader = DataLoader(TensorDataset(inputs.clone(), labels.clone()), batch_size)
+        self.batches = list(zip(inputs.split(batch_size), labels.split(batch_size), strict=True))
 
     def measure(self, weights: Sequence[Tensor], number: int) -> tuple[Batch, list[Tensor]]:
         """How the model does on a batch with these weights, and their gradients."""
-        images, labels = self.batches[number % len(self.batches)]
+        inputs, labels = self.batches[number % len(self.batches)]
         with torch.inference_mode(False), torch.enable_grad():
             leaves = [weight.detach().clone().requires_grad_() for weight in weights]
-            scores = scores_with(leaves, images)
+            scores = scores_with(leaves, inputs)
             loss = F.cross_entropy(scores, labels, label_smoothing=SMOOTHING)
             gradients = list(torch.autograd.grad(loss, leaves))
         share = (scores.argmax(1) == labels).double().mean().item()

@@ -62,7 +62,7 @@ class Definition(Record):
     is_module: bool
     methods: dict[str, Location | None] = {}
     has_forward: bool = True
-    stray_forward: Location | None = None  # a `forward` outside the class, or inside `__init__`
+    misplaced_forward: Location | None = None  # a `forward` outside the class, or inside `__init__`
     constructor_locals: dict[str, Location] = {}
 
 

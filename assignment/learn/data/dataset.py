@@ -105,7 +105,7 @@ def _adapted(data: DataSplits, spec: DataSpec, shape: tuple[int, ...], classes: 
     relabel = torch.tensor([kept.index(name) if name in kept else -1 for name in data.classes])
 
     def adapt(split: Samples) -> Samples:
-        split = Samples(split.pixels.reshape(-1, *shape), relabel[split.labels])
+        split = Samples(split.values.reshape(-1, *shape), relabel[split.labels])
         split = split if kept == data.classes else split.take(split.labels >= 0)
         if not len(split):
             raise UserError(f"this copy of {data.name} has a split without {' or '.join(kept)}")

@@ -86,12 +86,12 @@ def _read_class(folder: Path, shape: tuple[int, ...]) -> np.ndarray:
 
     if len(files) >= MANY_FILES:
         print(f"Decoding {len(files):,} files in {str(folder)!r}, once", file=sys.stderr)
-    pixels = _joined([_decode(file, shape)[None] for file in files])
+    samples = _joined([_decode(file, shape)[None] for file in files])
     content = io.BytesIO()
-    np.savez(content, **{stamp: pixels})  # type: ignore[arg-type]
+    np.savez(content, **{stamp: samples})  # type: ignore[arg-type]
     with contextlib.suppress(OSError):  # without a cache, the next run decodes again
         write_atomically(cached, content.getvalue())
-    return pixels
+    return samples
 
 
 def _digest(facts: object) -> str:

@@ -14,32 +14,32 @@ VALUES_AT_ONCE = 2**19  # keeps a chunk and its activations near the processor's
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Samples:
-    """Inputs and their labels. `pixels` of floats are used as they are.
+    """Inputs and their labels. `values` that are floats are used as they are.
 
-    `pixels` of bytes take a quarter of the memory, and are scaled to the range 0 to 1 when used.
+    Bytes take a quarter of the memory, and are scaled to the range 0 to 1 when used.
     """
 
-    pixels: torch.Tensor
+    values: torch.Tensor
     labels: torch.Tensor
     mean: torch.Tensor | None = None
     deviation: torch.Tensor | None = None
     dtype: torch.dtype = torch.float32
 
     def __len__(self) -> int:
-        return len(self.pixels)
+        return len(self.values)
 
     @property
     def device(self) -> torch.device:
-        return self.pixels.device
+        return self.values.device
 
     def batch(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         return self.inputs(rows), self.labels.index_select(0, rows)
 
     def inputs(self, rows: torch.Tensor | slice = slice(None)) -> torch.Tensor:
         """What the model is given for those rows. It is a copy, so the model may change it."""
-        pixels = self.pixels[rows] if isinstance(rows, slice) else self.pixels.index_select(0, rows)
-        inputs = pixels.to(self.dtype, copy=True)
-        if pixels.dtype == torch.uint8:
+        values = self.values[rows] if isinstance(rows, slice) else self.values.index_select(0, rows)
+        inputs = values.to(self.dtype, copy=True)
+        if values.dtype == torch.uint8:
             inputs.div_(255)
         if self.mean is not None and self.deviation is not None:
             inputs.sub_(self.mean).div_(self.deviation)
@@ -47,19 +47,19 @@ class Samples:
 
     def chunks(self) -> list[slice]:
         """Rows in order, as many at a time as suit a pass that needs no gradients."""
-        size = min(500, max(2, VALUES_AT_ONCE // math.prod(self.pixels.shape[1:])))
+        size = min(500, max(2, VALUES_AT_ONCE // math.prod(self.values.shape[1:])))
         return [slice(start, start + size) for start in range(0, len(self), size)]
 
     def take(self, rows: torch.Tensor) -> Samples:
-        return dataclasses.replace(self, pixels=self.pixels[rows], labels=self.labels[rows])
+        return dataclasses.replace(self, values=self.values[rows], labels=self.labels[rows])
 
     def to(self, device: torch.device | str, dtype: torch.dtype = torch.float32) -> Samples:
         mean, deviation = (t if t is None else t.to(device) for t in (self.mean, self.deviation))
-        return Samples(self.pixels.to(device), self.labels.to(device), mean, deviation, dtype)
+        return Samples(self.values.to(device), self.labels.to(device), mean, deviation, dtype)
 
     def channel_statistics(self) -> tuple[torch.Tensor, torch.Tensor]:
         """The mean and standard deviation along a sample's first axis, shaped to broadcast."""
-        channels, *sides = self.pixels.shape[1:]
+        channels, *sides = self.values.shape[1:]
         sums = torch.zeros(2, channels, dtype=torch.float64)
         for rows in self.chunks():
             values = self.inputs(rows).reshape(-1, channels, math.prod(sides))
@@ -92,6 +92,6 @@ class DataSplits:
         """A hash of the samples, which is the same wherever they were read from."""
         digest = hashlib.sha256(b"plain" if self.train.mean is None else b"normalised")
         for split in (self.train, self.test):
-            digest.update(split.pixels.contiguous().numpy().data)
+            digest.update(split.values.contiguous().numpy().data)
             digest.update(split.labels.contiguous().numpy().data)
         return digest.hexdigest()[:12]

@@ -110,7 +110,7 @@ def _read_cifar10(folder: Path) -> DataSplits:
     def split(*names: str) -> Samples:
         paths = [folder / name for name in names]
         parts = [_samples(*_read_pickle(path, arrays), len(classes), path) for path in paths]
-        return Samples(torch.cat([p.pixels for p in parts]), torch.cat([p.labels for p in parts]))
+        return Samples(torch.cat([p.values for p in parts]), torch.cat([p.labels for p in parts]))
 
     train = split(*(f"data_batch_{number}" for number in range(1, 6)))
     return DataSplits("CIFAR-10", classes, train, split("test_batch"))

@@ -43,9 +43,9 @@ def figures(
         for truth, guess, sure in zip(test.labels[rows], guesses, sureness, strict=True)
     ]
     wrong = len(test) - int(counts.trace())
-    yield "mistakes", grids.mistakes(test.pixels[rows].numpy(), captions, wrong, source)
+    yield "mistakes", grids.mistakes(test.values[rows].numpy(), captions, wrong, source)
 
-    if layer := first_layer(model, tuple(test.pixels.shape[1:])):
+    if layer := first_layer(model, tuple(test.values.shape[1:])):
         yield "first-layer", grids.first_layer(layer[0], layer[1].double().numpy(), source)
     if record.shift_accuracy:
         yield "shift", curves.shift_curve(record, source)

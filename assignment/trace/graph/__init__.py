@@ -7,6 +7,6 @@ the nodes their kinds of layer, in three passes:
 2. `geometry`: maps, pooling and downsampling that are written with indexing and sums.
 3. `nonlinear`: the arithmetic that is left, which `probes` runs on test inputs.
 
-The comments use these words. A *map* is an affine map or a convolution. A value is *live* if it
-depends on the model's input. The *path* is the live values that the output depends on.
+The comments use these words. A *map* is an affine map or a convolution. A value is *data* if it
+depends on the model's input. The *path* is the data that the output depends on.
 """

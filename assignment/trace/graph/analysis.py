@@ -12,7 +12,7 @@ from assignment.trace.graph.nonlinear import mark_by_name, mark_nonlinear
 def analyse(graph: Graph, nonlinear: bool = False) -> None:
     """`nonlinear` says that runs of the whole model have already shown that it is not affine."""
     for node in graph.nodes:
-        if node.live and node.operator:
+        if node.from_input and node.operator:
             mark_known_layer(node)
             if not node.on_path:
                 mark_by_name(node)
@@ -22,7 +22,7 @@ def analyse(graph: Graph, nonlinear: bool = False) -> None:
     _mark_unit_length(path)
     if nonlinear and graph.escapes and all(LayerKind.NONLINEARITY not in n.kinds for n in path):
         # No operator is nonlinear, so a Python `if` must have chosen by the value that escaped.
-        later = [n for n in graph.nodes[graph.escapes[0].position :] if n.live and n.on_path]
+        later = [n for n in graph.nodes[graph.escapes[0].position :] if n.from_input and n.on_path]
         (later or path[-1:])[0].kinds.add(LayerKind.NONLINEARITY)
 
 
@@ -37,7 +37,7 @@ def _mark_unit_length(path: list[Node]) -> None:
                     if part.call is node.call:
                         part.kinds.clear()
                 node.kinds |= {LayerKind.ACTIVATION, LayerKind.NONLINEARITY}
-                node.beneath = node.arguments["self"]
+                node.pre_activation = node.arguments["self"]
 
 
 def after_last_map(path: list[Node]) -> list[Node]:

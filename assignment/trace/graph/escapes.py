@@ -20,8 +20,8 @@ def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor)
     The model is recorded again on `other`, and halfway between the two inputs. Returns whether
     those runs show that the model as a whole is not affine.
     """
-    graph.escapes = [escape for escape in graph.escapes if escape.node.live]
-    if not graph.output or (graph.output.live and not graph.escapes):
+    graph.escapes = [escape for escape in graph.escapes if escape.node.from_input]
+    if not graph.output or (graph.output.from_input and not graph.escapes):
         return False
     given = graph.nodes[0].value
     far, halfway, again = record(other), record((given + other) / 2), record(given)
@@ -52,14 +52,14 @@ def _reconnect(graph: Graph, index: int, node: Node, reruns: list[Node], repeata
     fitting = [escape for escape in earlier if escape.as_array == (node.leaf is not None)]
     source = (fitting or earlier)[-1].node if earlier else graph.nodes[0]
     node.opaque = True
-    if not node.live:
+    if not node.from_input:
         node.inputs.append(source)
         node.call = node.call or next((user.call for user in node.users[::-1]), None)
     values = [node.value, *(rerun.value for rerun in reruns)]
     if repeatable and _is_nonlinear(values) and not _is_rescaled(source.value, node.value):
         node.kinds |= {LayerKind.NONLINEARITY, _kind_of(node)}
         if source.value.numel() == node.value.numel():
-            node.beneath = source
+            node.pre_activation = source
 
 
 def _kind_of(node: Node) -> LayerKind:

@@ -38,7 +38,7 @@ class Positions:
 
 @dataclass(frozen=True)
 class Product:
-    """Live values times a learned weight, element by element. Summing them makes a map."""
+    """Data times a learned weight, element by element. Summing the products makes a map."""
 
     origins: tuple[Node, ...]  # the multiplications
     entries: Tensor  # shaped like the value: which entry of the weight each element met
@@ -65,7 +65,7 @@ class GeometryPass:
         self._moved: dict[str, tuple[object, list[Tensor]]] = {}
 
     def visit(self, node: Node) -> None:
-        sources = node.live_inputs
+        sources = node.data_inputs
         if LayerKind.AFFINE in node.kinds:
             self._visit_product(node)
         elif not sources or node.opaque or node.kinds & {LayerKind.CONVOLUTION, LayerKind.POOLING}:
@@ -90,7 +90,7 @@ class GeometryPass:
     def _visit_product(self, node: Node) -> None:
         """One matrix applied to patches from many positions is a convolution."""
         left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
-        where = self.positions.get(left if left.live else right)
+        where = self.positions.get(left if left.from_input else right)
         if where and where.windows and where.cells.dim() > 1:
             matrix = where.cells if where.cells.dim() == 2 else where.cells[0]
             if _varies(matrix, [0]) and _varies(matrix, [1]):
@@ -112,7 +112,7 @@ class GeometryPass:
 
     def _move(self, node: Node, what: str, tags: dict[Node, Tensor]) -> Tensor | None:
         """Send tags through a layout operator in place of the values."""
-        if len(tags) != len(node.live_inputs) or node.name in ("patch", "as_strided"):
+        if len(tags) != len(node.data_inputs) or node.name in ("patch", "as_strided"):
             return None
         if node.name == "copy":
             return next(iter(tags.values())).expand(node.value.shape)
@@ -122,7 +122,7 @@ class GeometryPass:
         return self._moved[what][1][node.output].long()
 
     def _visit_layout(self, node: Node) -> None:
-        sources = node.live_inputs
+        sources = node.data_inputs
         if any(source.value.dtype == torch.long for source in sources):
             return
         shrinks = node.value.numel() < sources[0].value.numel()
@@ -183,7 +183,7 @@ class GeometryPass:
             node.kinds.add(LayerKind.DOWNSAMPLING)
 
     def _visit_elementwise(self, node: Node) -> None:
-        sources, shape = node.live_inputs, node.value.shape
+        sources, shape = node.data_inputs, node.value.shape
         largest = max(sources, key=lambda source: source.value.numel())
         tagged = [self.positions[source] for source in sources if source in self.positions]
         if where := self.positions.get(largest):
@@ -254,7 +254,7 @@ def _unmark_after_affine(path: list[Node]) -> None:
     """After an affine map there is no space left to downsample, until a convolution makes some."""
     flat: set[Node] = set()
     for node in path:
-        inherited = bool(node.live_inputs) and all(source in flat for source in node.live_inputs)
+        inherited = bool(node.data_inputs) and all(source in flat for source in node.data_inputs)
         if LayerKind.CONVOLUTION not in node.kinds and (
             inherited or LayerKind.AFFINE in node.kinds
         ):
@@ -279,5 +279,5 @@ def _broadcasts(node: Node, user: Node) -> bool:
     if user.value.numel() <= node.value.numel():
         return False
     if user.name in ("expand", "repeat"):
-        return any(len(later.live_inputs) > 1 for later in user.users)
-    return any(other.value.shape == user.value.shape for other in user.live_inputs)
+        return any(len(later.data_inputs) > 1 for later in user.users)
+    return any(other.value.shape == user.value.shape for other in user.data_inputs)

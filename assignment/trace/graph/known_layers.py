@@ -41,9 +41,9 @@ def mark_known_layer(node: Node) -> None:
 def _mark_product(node: Node) -> None:
     """A matrix product is an affine map when just one of its factors depends on the input."""
     left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
-    if left.live == right.live:
+    if left.from_input == right.from_input:
         return
-    weight = right if left.live else left
+    weight = right if left.from_input else left
     if weight.weights or _mixes(weight.value):
         node.kinds.add(LayerKind.AFFINE)
         node.depth += sum(
@@ -65,7 +65,7 @@ def _mark_convolution(node: Node) -> None:
     weight = node.arguments["weight"]
     node.kernel = tuple(weight.value.shape[2:])
     node.stride = _per_axis(node.argument("stride"), len(node.kernel))
-    if weight.live:
+    if weight.from_input:
         node.kinds.add(LayerKind.NONLINEARITY)
     if max(node.stride) > 1 and not node.argument("transposed"):
         node.kinds.add(LayerKind.DOWNSAMPLING)
@@ -99,7 +99,7 @@ def _per_axis(sizes: list[int] | tuple[int, ...], axes: int) -> tuple[int, ...]:
 def _mark_dropout(node: Node) -> None:
     """Dropout, in any spelling, multiplies by or selects with a random mask of two values."""
     mask = next((n for n in node.inputs if n.random and not n.weights), None)
-    if mask is None or len(node.live_inputs) != 1:
+    if mask is None or len(node.data_inputs) != 1:
         return
     history = ancestors(mask)
     values = mask.value.unique()
@@ -113,7 +113,7 @@ def _mark_dropout(node: Node) -> None:
 
 def _dropout_rate(node: Node, history: set[Node]) -> float:
     """Of the probabilities in the code that made the mask, the nearest to the share of zeros."""
-    arriving = node.live_inputs[0].value.expand_as(node.value) != 0
+    arriving = node.data_inputs[0].value.expand_as(node.value) != 0
     seen = float((node.value[arriving] == 0).double().mean().nan_to_num(0.5))
     stated = [
         float(value)

@@ -39,10 +39,10 @@ class Node:
     opaque: bool = False  # it came from the input by way of NumPy or Python numbers
 
     # Filled in by `Graph.connect`.
-    live: bool = False  # it depends on the input
+    from_input: bool = False  # it depends on the model's input
     on_path: bool = False  # the output depends on it
-    users: list[Node] = field(default_factory=list)  # the nodes that take it on to the output
-    # These two are set only for a value that is not live, such as a transposed weight or a mask.
+    users: list[Node] = field(default_factory=list)  # the nodes on the path that use it
+    # These two are set only for what is not data, such as a transposed weight or a mask.
     weights: frozenset[Node] = frozenset()  # the parameters that it was computed from
     random: bool = False  # it was computed from random numbers
 
@@ -53,7 +53,7 @@ class Node:
     stride: Shape | None = None
     rate: float | None = None  # the probability of a dropout
     depth: int = 1  # how many maps it stands for: `x @ (a @ b)` is two
-    beneath: Node | None = None  # the input of the activation or softmax that ends here
+    pre_activation: Node | None = None  # the input of the activation or softmax that ends here
 
     @property
     def is_parameter(self) -> bool:
@@ -66,8 +66,9 @@ class Node:
         return LayerKind.AFFINE in self.kinds or LayerKind.CONVOLUTION in self.kinds
 
     @property
-    def live_inputs(self) -> list[Node]:
-        return [node for node in self.inputs if node.live]
+    def data_inputs(self) -> list[Node]:
+        """The inputs that are not weights or constants."""
+        return [node for node in self.inputs if node.from_input]
 
     def argument(self, name: str) -> Any:
         """The value that the operator was given under this name, or else its default."""
@@ -94,9 +95,9 @@ class Graph:
     def connect(self) -> None:
         """Work out what depends on what. Call it again after changing the output or any inputs."""
         for node in self.nodes:
-            node.live = node is self.nodes[0] or node.opaque or bool(node.live_inputs)
+            node.from_input = node is self.nodes[0] or node.opaque or bool(node.data_inputs)
             node.on_path, node.users = node is self.output, []
-            if not node.live:
+            if not node.from_input:
                 own = [node] if node.is_parameter else []
                 node.weights = frozenset(own).union(*(source.weights for source in node.inputs))
                 node.random = node.draws or any(source.random for source in node.inputs)
@@ -109,7 +110,7 @@ class Graph:
     @property
     def path(self) -> list[Node]:
         """The values between the input and the output."""
-        return [node for node in self.nodes if node.live and node.on_path]
+        return [node for node in self.nodes if node.from_input and node.on_path]
 
 
 def nodes_in(value: object) -> Iterator[Node]:

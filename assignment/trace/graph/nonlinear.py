@@ -28,7 +28,7 @@ def mark_nonlinear(path: list[Node]) -> None:
         candidates = [node for node in region if _may_be_nonlinear(node)]
         if not candidates:
             continue
-        computing = [n for n in region if n.name not in operators.LAYOUT or len(n.live_inputs) > 1]
+        computing = [n for n in region if n.name not in operators.LAYOUT or len(n.data_inputs) > 1]
         if len(computing) == 1 and mark_by_name(computing[0]):
             continue
         subgraph = Subgraph(region)
@@ -38,16 +38,16 @@ def mark_nonlinear(path: list[Node]) -> None:
 
 
 def _may_be_nonlinear(node: Node) -> bool:
-    """False only for an operator that is known to be linear in its live arguments."""
-    live = [value for value in node.arguments.values() if isinstance(value, Node) and value.live]
+    """False only for an operator that is known to be linear in its data."""
+    data = [arg for arg in node.arguments.values() if isinstance(arg, Node) and arg.from_input]
     if node.name in operators.LAYOUT | operators.LINEAR or node.name.startswith("upsample"):
         return node.name == "copy" and not node.value.is_floating_point()
     if node.name == "to_copy":
         return not node.value.is_floating_point()
     if node.name == "mul" or node.name in operators.PRODUCTS:
-        return len(live) > 1
+        return len(data) > 1
     if node.name == "div":
-        return live != [node.arguments["self"]] or bool(node.argument("rounding_mode"))
+        return data != [node.arguments["self"]] or bool(node.argument("rounding_mode"))
     return True
 
 
@@ -68,12 +68,12 @@ def _mark(
     node.kinds |= {kind, LayerKind.NONLINEARITY}
     node.function = function
     if before and before.value.numel() == node.value.numel():
-        node.beneath = before
+        node.pre_activation = before
 
 
 def _regions(path: list[Node]) -> list[list[Node]]:
     """The connected groups of nodes that lie between known layers, each in running order."""
-    free = {n for n in path if n.live_inputs and not n.opaque and not n.kinds & KNOWN_LAYERS}
+    free = {n for n in path if n.data_inputs and not n.opaque and not n.kinds & KNOWN_LAYERS}
     first_of: dict[Node, Node] = {}
     regions: dict[Node, list[Node]] = {}
     for node in (node for node in path if node in free):
@@ -89,7 +89,7 @@ def _segments(region: list[Node]) -> list[list[Node]]:
     position = {node: index for index, node in enumerate(region)}
     # `reach` is the furthest node that a value from before the current node goes to.
     reach = max(
-        (position[n] for n in region if any(s not in position for s in n.live_inputs)), default=0
+        (position[n] for n in region if any(s not in position for s in n.data_inputs)), default=0
     )
     segments: list[list[Node]] = [[]]
     for index, node in enumerate(region):
@@ -111,7 +111,7 @@ def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
         if node.name in operators.SOFTMAXES:
             mark_by_name(node)
             in_softmax.add(node)
-        elif node in after_exponential and (_may_be_nonlinear(node) or len(node.live_inputs) > 1):
+        elif node in after_exponential and (_may_be_nonlinear(node) or len(node.data_inputs) > 1):
             in_softmax |= _mark_softmax(node, subgraph, inside)
     return in_softmax
 
@@ -127,11 +127,11 @@ def _mark_softmax(node: Node, subgraph: Subgraph, inside: set[Node]) -> set[Node
         softmax.function = function
     candidates = [n for n in subgraph.nodes if n in parts and _may_be_nonlinear(n)]
     entries = Subgraph([n for n in subgraph.nodes if n in parts]).entries
-    before = entries[0] if len(entries) == 1 else candidates[0].live_inputs[0]
+    before = entries[0] if len(entries) == 1 else candidates[0].data_inputs[0]
     if not earlier:
         _mark(node, LayerKind.SOFTMAX, function, before)
     elif before.value.numel() == node.value.numel():
-        node.beneath = before
+        node.pre_activation = before
     return parts
 
 
@@ -168,7 +168,7 @@ def _mark_each(candidates: list[Node]) -> None:
     """In tangled code, each operator that is nonlinear on its own is an activation."""
     for node in candidates:
         if not mark_by_name(node) and not Subgraph([node]).is_affine():
-            _mark(node, LayerKind.ACTIVATION, before=node.live_inputs[0])
+            _mark(node, LayerKind.ACTIVATION, before=node.data_inputs[0])
 
 
 def _mark_activation(chain: list[tuple[Subgraph, bool]]) -> None:

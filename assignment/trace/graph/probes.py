@@ -28,11 +28,11 @@ Values = dict[Node, Tensor]
 
 
 class Subgraph:
-    """Some nodes, as a function from the live values that enter them to the values that leave."""
+    """Some nodes, as a function from the data that enters them to the values that leave."""
 
     def __init__(self, nodes: list[Node]) -> None:
         self.nodes, inside = nodes, set(nodes)
-        sources = (source for node in nodes for source in node.live_inputs)
+        sources = (source for node in nodes for source in node.data_inputs)
         self.entries = list(dict.fromkeys(source for source in sources if source not in inside))
         self.exits = [n for n in nodes if not n.users or any(u not in inside for u in n.users)]
 

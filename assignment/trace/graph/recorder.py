@@ -39,9 +39,9 @@ class StorageLog:
 
 
 class Recorder(DispatchMode):
-    def __init__(self, watcher: CallTracker, batch: Tensor) -> None:
+    def __init__(self, tracker: CallTracker, batch: Tensor) -> None:
         super().__init__()
-        self.watcher = watcher
+        self.tracker = tracker
         self.graph = Graph([])
         # By a tensor's id: the tensor, its node, and how many writes its storage had by then.
         self._known: dict[int, tuple[Tensor, Node, int]] = {}
@@ -74,7 +74,7 @@ class Recorder(DispatchMode):
         if name == "local_scalar_dense":
             self.graph.escapes.append(Escape(len(self.graph.nodes), inputs[0], False))
         draws = torch.Tag.nondeterministic_seeded in func.tags
-        call = self.watcher.call or TorchCall(name, self.watcher.site())
+        call = self.tracker.call or TorchCall(name, self.tracker.site())
         for index, tensor in enumerate(tensors_in(result)):
             if isinstance(tensor, nn.Parameter):  # being initialised: it is a leaf from here on
                 self._known.pop(id(tensor), None)

@@ -73,7 +73,7 @@ def test_credit_rises_in_a_line(task, right, credit):
 def test_the_students_side_holds_no_held_out_label(task, tmp_path):
     [file] = tmp_path.iterdir()
     tensors = {name: t for name, t in torch.load(file).items() if t is not None}
-    assert set(tensors) == {"pixels", "labels", "held_out"}
+    assert set(tensors) == {"values", "labels", "held_out"}
     assert all(t.untyped_storage().nbytes() == t.nbytes for t in tensors.values())
     labels = torch.tensor(task.reference.labels)
     assert torch.equal(tensors["held_out"].float().mean((2, 3)).argmax(1), labels)

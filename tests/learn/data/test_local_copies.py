@@ -65,13 +65,13 @@ def test_kept_classes_are_relabelled_in_the_labs_order(tmp_path):
     spec = DataSpec(source="cifar10", classes=["Bird", "airplane"])
     kept = load_data(spec, (3, 32, 32), 2, tmp_path)
     assert kept.classes == ("bird", "airplane") and kept.test.labels.tolist() == [1, 0]
-    assert torch.equal(kept.test.pixels, whole.pixels[[0, 2]])
+    assert torch.equal(kept.test.values, whole.values[[0, 2]])
 
 
 def test_digits_may_be_named_by_number_and_flattened(tmp_path):
     write_mnist(tmp_path)
     data = load_data(DataSpec(source="mnist", classes=[8, 3]), (784,), 2, tmp_path)
-    assert data.test.pixels.shape == (2, 784) and data.test.labels.tolist() == [1, 0]
+    assert data.test.values.shape == (2, 784) and data.test.labels.tolist() == [1, 0]
 
 
 def test_both_splits_are_normalised_by_the_training_set(tmp_path):
@@ -124,7 +124,7 @@ def test_folders_as_people_leave_them(tmp_path):
 def test_images_are_brought_to_the_tasks_shape(tmp_path):
     root = write_folders(tmp_path / "set")
     Image.fromarray(np.full((5, 9), 0x8000, np.uint16)).save(root / "train" / "bird" / "0.png")
-    pixels = load_data(DataSpec(source="folder"), (1, 4, 6), 2, root).train.pixels
+    pixels = load_data(DataSpec(source="folder"), (1, 4, 6), 2, root).train.values
     assert pixels.shape == (6, 1, 4, 6) and pixels[0].unique().tolist() == [128]
 
 

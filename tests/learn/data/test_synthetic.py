@@ -46,5 +46,5 @@ def test_the_seed_alone_decides_the_samples():
 
 def test_synthetic_data_is_marked_and_its_test_samples_are_new():
     data = load_data(DataSpec(source="mnist"), (1, 8, 8), 10, "synthetic")
-    train, test = ({row.tobytes() for row in s.pixels.numpy()} for s in (data.train, data.test))
+    train, test = ({row.tobytes() for row in s.values.numpy()} for s in (data.train, data.test))
     assert data.synthetic and len(test) == len(data.test) and not train & test

@@ -21,7 +21,7 @@ def texts(figure):
 
 def drawn(shape, classes, synthetic):
     test = Samples(*drawn_samples(shape, classes, 6, seed=0))
-    model = nn.Sequential(nn.Flatten(), nn.Linear(test.pixels[0].numel(), classes))
+    model = nn.Sequential(nn.Flatten(), nn.Linear(test.values[0].numel(), classes))
     names = tuple(f"$\\bad{{{number}$ 鳥" for number in range(classes))
     data = DATA.model_copy(update={"classes": names, "synthetic": synthetic})
     scores = torch.eye(classes)[test.labels.roll(1)]

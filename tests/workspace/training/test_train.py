@@ -96,13 +96,13 @@ def test_a_run_has_the_weights_and_figures_of_a_plain_loop(tmp_path, monkeypatch
     model, total, correct = nn.Linear(784, 10), 0, 0
     optimizer = torch.optim.Adam(model.parameters())
     for rows in next(shuffled_batches(data.train, 8, seed=3)):
-        scores, labels = model(data.train.pixels[rows] / 255), data.train.labels[rows]
+        scores, labels = model(data.train.values[rows] / 255), data.train.labels[rows]
         optimizer.zero_grad()
         F.cross_entropy(scores, labels).backward()
         optimizer.step()
         total += F.cross_entropy(scores, labels, reduction="sum").item()
         correct += (scores.argmax(1) == labels).sum().item()
-    scores = model(data.test.pixels / 255)
+    scores = model(data.test.values / 255)
 
     torch.testing.assert_close(weights(run)["fc.weight"], model.weight)
     assert figures(run)[0] == pytest.approx(

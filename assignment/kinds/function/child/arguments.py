@@ -17,14 +17,14 @@ from assignment.spec.inputs import DrawnDataset, Labels, Normal, Uniform, Writte
 class DrawnPairs(Dataset):
     """Behaves as torchvision's data sets do: an item is a fresh tensor and a plain int."""
 
-    def __init__(self, images: Tensor, targets: list[int]) -> None:
-        self.images, self.targets = images, targets
+    def __init__(self, inputs: Tensor, targets: list[int]) -> None:
+        self.inputs, self.targets = inputs, targets
 
     def __len__(self) -> int:
         return len(self.targets)
 
     def __getitem__(self, index: int) -> tuple[Tensor, int]:
-        return self.images[index].clone(), self.targets[index]
+        return self.inputs[index].clone(), self.targets[index]
 
 
 def arguments_of(seeded: SeededExample) -> dict[str, Any]:
@@ -38,8 +38,8 @@ def _made(given: object, stream: random.Random) -> object:
         case Written():
             return torch.tensor(given.values)
         case DrawnDataset():
-            images = torch.tensor(drawn_numbers(given, stream)).view(given.size, *given.shape)
-            return DrawnPairs(images, drawn_labels(given.size, given.classes, stream))
+            inputs = torch.tensor(drawn_numbers(given, stream)).view(given.size, *given.shape)
+            return DrawnPairs(inputs, drawn_labels(given.size, given.classes, stream))
         case Normal() | Uniform() | Labels():
             return torch.tensor(drawn_numbers(given, stream)).view(given.shape)
     return given

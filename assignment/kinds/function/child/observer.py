@@ -53,7 +53,7 @@ def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, harness:
 
     def at_full_speed() -> None:
         for _ in range(WATCHED_DRAWS, task.draws or 0):
-            harness.beat()
+            harness.heartbeat()
             counter.add(function(*copies(arguments)))
             if len(counter.counts) >= MAX_OUTCOMES:
                 return

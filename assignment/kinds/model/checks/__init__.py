@@ -1,1 +1,1 @@
-"""The checks of a task whose answer is a model, a file each."""
+"""The checks of a task whose answer is a model, with a file for each."""

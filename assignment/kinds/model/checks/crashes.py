@@ -90,8 +90,8 @@ def _no_forward(case: ModelCase, definition: Definition) -> Finding:
     if wrong := _misspelt("forward", definition):
         at, found = definition.methods[wrong], f"a method named `{wrong}`"
         hint = "PyTorch finds the method by its exact name"
-    elif definition.stray_forward:
-        at, found = definition.stray_forward, "this `forward` is not a method of the class"
+    elif definition.misplaced_forward:
+        at, found = definition.misplaced_forward, "this `forward` is not a method of the class"
         hint = "check its indentation: methods line up with `__init__`"
     return Finding.of("no forward", at, expected="a method named `forward`", found=found, hint=hint)
 

@@ -20,7 +20,7 @@ def findings(case: ModelCase) -> Iterator[Finding]:
         yield _not_logs(case, next(iter(structure.traces.values())))
     else:
         for trace in structure.traces.values():
-            yield from _squashing(trace, wants_logs)
+            yield from _output_activations(trace, wants_logs)
     if varies := structure.varies:
         culprit = f", because `{varies.operation}` is random" if varies.operation else ""
         yield Finding.of(
@@ -32,7 +32,7 @@ def findings(case: ModelCase) -> Iterator[Finding]:
         )
 
 
-def _squashing(trace: Trace, wants_logs: bool) -> Iterator[Finding]:
+def _output_activations(trace: Trace, wants_logs: bool) -> Iterator[Finding]:
     last = trailing(trace)
     after_softmax = after(trace, lambda operation: LayerKind.SOFTMAX in operation.kinds)
     for index, operation in on_path(trace):

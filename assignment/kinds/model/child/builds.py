@@ -110,7 +110,7 @@ def _record_of(
     accepted: bool,
 ) -> Build:
     if wrong := next((output for output in outputs if not output.fits), None):
-        outputs[outputs.index(wrong)] = _explained(driver, built, wrong)
+        outputs[outputs.index(wrong)] = _with_steps(driver, built, wrong)
     weights = built.registered.values()
     trainable = sum(p.numel() for p in weights if p.requires_grad and not is_lazy(p))
     return Build(arguments=values, accepted=accepted, outputs=tuple(outputs), trainable=trainable)
@@ -133,7 +133,7 @@ def _output(driver: ModelDriver, built: BuiltModel, mode: Mode, size: int) -> Ou
     )
 
 
-def _explained(driver: ModelDriver, built: BuiltModel, output: Output) -> Output:
+def _with_steps(driver: ModelDriver, built: BuiltModel, output: Output) -> Output:
     """Run a call that went wrong once more, to see the steps that led there."""
     with LineTracer(driver.harness.locate) as tracer:
         driver.run(built, output.mode, driver.batch(output.batch))

@@ -23,17 +23,17 @@ def read_definition(answer: object, program: Program, locate: Locate) -> Definit
         for name, member in vars(owner).items()
         if isinstance(member, FunctionType) and (place := start_of(member.__code__, locate))
     }
-    stray, stored = program.strays.get("forward"), {}
+    misplaced, stored = program.strays.get("forward"), {}
     constructor = inspect.getattr_static(answer, "__init__")
     if "__init__" in methods and isinstance(constructor, FunctionType):
         stored = _stored_locals(constructor.__code__, locate)
-        stray = stored.get("forward", stray)
+        misplaced = stored.get("forward", misplaced)
     forward = inspect.getattr_static(answer, "forward", nn.Module.forward)
     return Definition(
         is_module=issubclass(answer, nn.Module),
         methods=dict(methods),
         has_forward=forward is not nn.Module.forward,
-        stray_forward=stray,
+        misplaced_forward=misplaced,
         constructor_locals=stored,
     )
 

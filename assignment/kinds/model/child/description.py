@@ -22,7 +22,7 @@ class ParameterTable:
     def __init__(self, built: BuiltModel, tracker: CallTracker) -> None:
         self.tracker = tracker
         self.parameters: list[Parameter] = []
-        self.remade = False  # some weights are new on every call
+        self.new_weights_each_call = False
         self._index: dict[object, int] = {}
         self._unregistered: dict[object, Tensor] = {}
         for name, tensor in built.registered.items():
@@ -60,7 +60,8 @@ class ParameterTable:
                 key = (origin, alike[origin])
                 if key not in self._index:
                     self._index[key] = self._add("unregistered", tensor, registered=False)
-                self.remade |= self._unregistered.setdefault(key, tensor) is not tensor
+                first_seen = self._unregistered.setdefault(key, tensor)
+                self.new_weights_each_call |= first_seen is not tensor
             index = indices[node] = self._index[key]
             self.parameters[index] = self.parameters[index].replace(on_path=True)
         return indices
@@ -70,7 +71,7 @@ def describe(graph: Graph, indices: dict[Node, int]) -> Trace:
     groups: list[list[Node]] = []
     position: dict[Node, int] = {}
     for node in graph.nodes:
-        if not node.live:
+        if not node.from_input:
             continue
         last = groups[-1] if groups else None
         if not last or node.call is not last[0].call or (node.is_map and _has_map(last)):
@@ -97,7 +98,7 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
     return Operation(
         name=main.call.name.strip("_") if main.call else main.name,
         shape=tuple(nodes[-1].value.shape),
-        inputs=tuple(sorted({position[s] for s in sources if s.live} - {position[main]})),
+        inputs=tuple(sorted({position[s] for s in sources if s.from_input} - {position[main]})),
         kinds=tuple(kind for kind in LayerKind if kind in kinds),
         on_path=main.on_path,
         at=main.call.at if main.call else None,

@@ -40,7 +40,7 @@ class BuiltModel:
     model: nn.Module
     registered: dict[str, nn.Parameter]  # as the constructor left them
     dtype: torch.dtype
-    # Layers and weights that the model uses without registering. Other checks look past that.
+    # Layers and weights that the model uses without registering. Only `parameters` objects.
     unregistered_layers: nn.ModuleList = field(default_factory=nn.ModuleList)
     unregistered_weights: list[Tensor] = field(default_factory=list)
     tracked: set[Mode] = field(default_factory=set)  # the modes that have run under the tracker
@@ -156,7 +156,7 @@ class ModelDriver:
         ends = [recorder.read(tensor) for tensor in tensors_in(output)]
         graph.connect()
         if crash:
-            ends = [node for node in ends or graph.nodes[::-1] if node.live]
+            ends = [node for node in ends or graph.nodes[::-1] if node.from_input]
         graph.output, graph.crash = ends[0] if ends else None, crash
         graph.connect()
         return graph

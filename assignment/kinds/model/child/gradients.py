@@ -43,7 +43,7 @@ def gradient_fault(driver: ModelDriver, traced: TracedModel) -> Overfit | None:
 def _changed_in_place(graph: Graph) -> Culprit:
     """The in-place call that most likely overwrote a value which the backward pass needs."""
     writers = [node for node in graph.path if node.overwrites]
-    after_activation = (node for node in writers if any(n.kinds for n in node.live_inputs[:1]))
+    after_activation = (node for node in writers if any(n.kinds for n in node.data_inputs[:1]))
     return culprit_at(next(after_activation, writers[0] if writers else None))
 
 

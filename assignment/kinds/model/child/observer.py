@@ -36,7 +36,7 @@ def observe_model(
     portability = observe_portability(driver, traced, job.device, backward=backward)
     yield portability
     if "overfit" in checks:
-        if fault or traced.remade:  # weights that are new on every call cannot learn
+        if fault or traced.new_weights_each_call:  # such weights cannot learn
             yield fault or Overfit()
         else:
             yield observe_overfit(driver, traced, "cpu" if portability.faults else job.device)

@@ -113,12 +113,12 @@ class OverfitRun:
         """The model without its final activation or softmax, which `logits` alone reports."""
         graph = self.driver.trace(self.built, self.mode, self.driver.batch(self.size))
         for node in after_last_map(graph.path):
-            if node.beneath:
+            if node.pre_activation:
                 shape = node.value.shape
                 node.operator = lambda value, shape=shape: value.reshape(shape)
                 node.arguments, node.inputs, node.output = (
-                    {"value": node.beneath},
-                    [node.beneath],
+                    {"value": node.pre_activation},
+                    [node.pre_activation],
                     0,
                 )
         graph.connect()
@@ -168,7 +168,7 @@ class OverfitRun:
                 return
 
     def _scores(self, start: int, size: int) -> tuple[Tensor, Tensor]:
-        self.driver.harness.beat()
+        self.driver.harness.heartbeat()
         rows = torch.arange(start, start + size, device=self.device) % SAMPLES
         return self.forward(self.images[rows]), self.labels[rows]
 
@@ -183,7 +183,9 @@ class OverfitRun:
 
 def _squashes(path: list[Node]) -> bool:
     """Whether the model ends in an activation or softmax. A log-softmax does no harm."""
-    return any(node.beneath and node.function != "log_softmax" for node in after_last_map(path))
+    return any(
+        node.pre_activation and node.function != "log_softmax" for node in after_last_map(path)
+    )
 
 
 def _first_rate(weights: list[Tensor]) -> float:

@@ -56,7 +56,7 @@ class PortabilityProbe:
                 batch = self.driver.batch(self.working.batch).to(GPU, torch.float64)
                 gpu.in_backward = False
                 for tensor in tensors_in([batch, *built.weights()]):
-                    gpu.tag(tensor).live = True
+                    gpu.tag(tensor).carries_data = True
                 outputs.extend(tensors_in(self._forward_and_backward(built, mode, batch, gpu)))
 
         crash = harness.attempt_under(gpu, move_and_run).crash

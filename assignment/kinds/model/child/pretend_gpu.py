@@ -30,7 +30,7 @@ class Tag:
 
     on_gpu: bool
     origin: Location | None = None  # the line that made it, or what it came from
-    live: bool = False  # from the input or the weights
+    carries_data: bool = False  # it was computed from the input or the weights
     detour: DeviceFault | None = None  # it left the device or the dtype on its way here
 
 
@@ -106,12 +106,14 @@ class PretendGpu(CallTracker):
         elif call.name in FOLLOWING or call.name.endswith("_as"):
             tensors = tensors[:1]
         tags = [self.tag(tensor) for tensor in tensors]
-        kept = (tag for tag, t in zip(tags, tensors, strict=True) if t.dim() and not tag.live)
+        kept = (
+            tag for tag, t in zip(tags, tensors, strict=True) if t.dim() and not tag.carries_data
+        )
         origin = next((tag.origin for tag in kept), call.at)
         tag = self._tags.setdefault(storage_of(result), Tag(on_gpu, origin))
-        tag.live = tag.live or any(source.live for source in tags)
+        tag.carries_data = tag.carries_data or any(source.carries_data for source in tags)
         tag.detour = tag.detour or next((source.detour for source in tags if source.detour), None)
-        if tag.detour or not tags or not tags[0].live:
+        if tag.detour or not tags or not tags[0].carries_data:
             return
         narrowed = tensors[0].dtype == torch.float64 != result.dtype and result.is_floating_point()
         if narrowed or (tags[0].on_gpu and not tag.on_gpu):

@@ -56,10 +56,10 @@ class NumericProbes:
         seed_everything(self.driver.run_seed(0))
         return after_call != next_draws()
 
-    def varies(self, *, remade: bool) -> Culprit | None:
+    def varies(self, *, new_weights_each_call: bool) -> Culprit | None:
         """The cause, if the same batch can give other scores.
 
-        `remade` means that layers are made anew on every call, which `parameters` reports.
+        New weights on every call are not counted as a cause, since `parameters` reports them.
         """
         noisy = (
             node
@@ -67,7 +67,8 @@ class NumericProbes:
             if node.draws or any(source.random and not source.weights for source in node.inputs)
         )
         culprit = next(noisy, None)
-        seeds = range(1, RANDOM_REPEATS) if self.draws and (culprit or not remade) else ()
+        may_vary = self.draws and (culprit or not new_weights_each_call)
+        seeds = range(1, RANDOM_REPEATS) if may_vary else ()
         steady = (self._same(self._scores(self.batch, seed), SAME_KERNEL) for seed in seeds)
         return None if self.repeats and all(steady) else culprit_at(culprit)
 

@@ -23,7 +23,7 @@ class TracedModel:
 
     working: WorkingModel
     graphs: dict[Mode, Graph]
-    remade: bool  # some of its weights are new on every call
+    new_weights_each_call: bool
 
 
 def observe_structure(
@@ -58,7 +58,7 @@ def observe_structure(
         builds=builds,
         parameters=tuple(table.parameters),
         traces=traces,
-        uses_input=all(graph.output and graph.output.live for graph in graphs.values()),
+        uses_input=all(graph.output and graph.output.from_input for graph in graphs.values()),
     )
     if not structure.uses_input:
         return structure, None
@@ -66,10 +66,10 @@ def observe_structure(
         probes = NumericProbes(driver, working, graphs["eval"])
         structure = structure.replace(
             mixes_samples=probes.mixes_samples(),
-            varies=probes.varies(remade=table.remade),
+            varies=probes.varies(new_weights_each_call=table.new_weights_each_call),
             log_probabilities=probes.gives_log_probabilities(),
         )
-    return structure, TracedModel(working, graphs, table.remade)
+    return structure, TracedModel(working, graphs, table.new_weights_each_call)
 
 
 def _failing_later(driver: ModelDriver, working: WorkingModel, mode: Mode, crash: Crash) -> Build:
