@@ -14,17 +14,22 @@ from assignment.trace.tensors import agree
 TOLERANCE = 1e-4  # these runs are in the model's own precision
 
 
-def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor) -> bool:
+def mark_escapes(
+    graph: Graph, record: Callable[[list[Tensor]], Graph], other: list[Tensor]
+) -> bool:
     """Find the nodes that look constant but change with the input, and connect them to it.
 
-    The model is recorded again on `other`, and halfway between the two inputs. Returns whether
-    those runs show that the model as a whole is not affine.
+    The model is recorded again on the `other` inputs, and halfway between those and its own.
+    Returns whether those runs show that the model as a whole is not affine.
     """
     graph.escapes = [escape for escape in graph.escapes if escape.node.from_input]
     if not graph.output or (graph.output.from_input and not graph.escapes):
         return False
-    given = graph.nodes[0].value
-    far, halfway, again = record(other), record((given + other) / 2), record(given)
+    given = [node.value for node in graph.inputs]
+    between = [
+        (a + b) / 2 if a.is_floating_point() else a for a, b in zip(given, other, strict=True)
+    ]
+    far, halfway, again = record(other), record(between), record(given)
     if not (far.output and halfway.output and again.output):
         return False
     # A model whose output changes from call to call would look nonlinear.
@@ -32,7 +37,7 @@ def mark_escapes(graph: Graph, record: Callable[[Tensor], Graph], other: Tensor)
     runs = [graph.nodes, far.nodes, halfway.nodes]
     if all([n.name for n in nodes] == [n.name for n in graph.nodes] for nodes in runs):
         for index, (node, *reruns) in enumerate(zip(*runs, strict=True)):
-            if node.on_path and index:
+            if node.on_path and node not in graph.inputs:
                 _reconnect(graph, index, node, reruns, repeatable)
         graph.connect()
     outputs = [graph.output.value, far.output.value, halfway.output.value]
@@ -50,7 +55,7 @@ def _reconnect(graph: Graph, index: int, node: Node, reruns: list[Node], repeata
     earlier = [escape for escape in graph.escapes if escape.position <= index]
     # An array comes back as a constant tensor, and a number as an operator's argument.
     fitting = [escape for escape in earlier if escape.as_array == (node.leaf is not None)]
-    source = (fitting or earlier)[-1].node if earlier else graph.nodes[0]
+    source = (fitting or earlier)[-1].node if earlier else graph.inputs[0]
     node.opaque = True
     if not node.from_input:
         node.inputs.append(source)

@@ -24,7 +24,7 @@ from assignment.trace.torch_private import (
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """One tensor value. A leaf has no operator: it is the input, a parameter or a constant."""
+    """One tensor value. A leaf has no operator: it is an input, a parameter or a constant."""
 
     name: str
     value: Tensor
@@ -87,7 +87,8 @@ class Escape(NamedTuple):
 
 @dataclass
 class Graph:
-    nodes: list[Node]  # in running order; the first is the input
+    nodes: list[Node] = field(default_factory=list)  # in running order
+    inputs: list[Node] = field(default_factory=list)  # the first nodes: one for each input tensor
     output: Node | None = None
     crash: Crash | None = None
     escapes: list[Escape] = field(default_factory=list)
@@ -95,7 +96,7 @@ class Graph:
     def connect(self) -> None:
         """Work out what depends on what. Call it again after changing the output or any inputs."""
         for node in self.nodes:
-            node.from_input = node is self.nodes[0] or node.opaque or bool(node.data_inputs)
+            node.from_input = node in self.inputs or node.opaque or bool(node.data_inputs)
             node.on_path, node.users = node is self.output, []
             if not node.from_input:
                 own = [node] if node.is_parameter else []

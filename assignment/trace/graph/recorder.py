@@ -6,6 +6,7 @@ A write through one view changes every other view of the same memory, so each st
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,14 +40,14 @@ class StorageLog:
 
 
 class Recorder(DispatchMode):
-    def __init__(self, tracker: CallTracker, batch: Tensor) -> None:
+    def __init__(self, tracker: CallTracker, inputs: Sequence[Tensor]) -> None:
         super().__init__()
         self.tracker = tracker
-        self.graph = Graph([])
+        self.graph = Graph()
         # By a tensor's id: the tensor, its node, and how many writes its storage had by then.
         self._known: dict[int, tuple[Tensor, Node, int]] = {}
         self._memory: defaultdict[object, StorageLog] = defaultdict(StorageLog)
-        self._add(Node("input", batch.detach()), batch)
+        self.graph.inputs = [self._add(Node("input", each.detach()), each) for each in inputs]
 
     def notice(self, call: TorchCall) -> None:
         """Note a call such as `.numpy()`, which takes values out of torch with no ATen operator."""

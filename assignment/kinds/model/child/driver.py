@@ -13,6 +13,7 @@ from torch.nn.parameter import is_lazy
 
 from assignment.kinds.common.job import Plan
 from assignment.kinds.model.child.constructor import Arguments, construct
+from assignment.kinds.model.child.scores import mark_unit_length
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Mode
 from assignment.learn.data.synthetic import drawn_samples
@@ -130,20 +131,21 @@ class ModelDriver:
 
     def trace(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
         """Record and analyse one call. After a crash, the graph ends just before the failure."""
-        graph = self._record(built, mode, batch)
+        graph = self._record(built, mode, [batch])
         other = 0.7 * self.batch(len(batch), start=len(batch) + 1)
-        bends = mark_escapes(graph, lambda x: self._record(built, mode, x), other)
-        analyse(graph, bends)
+        nonlinear = mark_escapes(graph, functools.partial(self._record, built, mode), [other])
+        analyse(graph, nonlinear)
+        mark_unit_length(graph)
         return graph
 
-    def _record(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
+    def _record(self, built: BuiltModel, mode: Mode, inputs: list[Tensor]) -> Graph:
         tracker = self.harness.tracker
-        batch = batch.to(built.dtype, copy=True)
-        recorder = Recorder(tracker, batch)
+        inputs = [each.to(built.dtype, copy=True) for each in inputs]
+        recorder = Recorder(tracker, inputs)
 
         def forward() -> object:
             with recorder:
-                return built.model(batch)
+                return built.model(*inputs)
 
         tracker.refused = None
         with replaced(tracker, "listener", recorder.notice):
@@ -165,7 +167,7 @@ class ModelDriver:
         """Treat layers kept in a plain list as the model's own, when training and moving it."""
         tracker = self.harness.tracker
         tracker.modules_run.clear()
-        graph = self._record(built, mode, self.batch(size))
+        graph = self._record(built, mode, [self.batch(size)])
         own = {id(thing) for thing in [*built.model.modules(), *built.weights()]}
         leaves = [node.leaf for node in graph.nodes if node.is_parameter and node.on_path]
         weights = [leaf for leaf in leaves if leaf is not None and id(leaf) not in own]

@@ -11,15 +11,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy  # bound now, so that a student cannot replace it
 
 from assignment.kinds.model.child.driver import SAMPLES, BuiltModel, ModelDriver
+from assignment.kinds.model.child.scores import ends_in_activation, without_final_activation
 from assignment.kinds.model.child.structure import TracedModel, is_constant
 from assignment.kinds.model.evidence import Culprit, Overfit
 from assignment.learn.optimizers import Adam
 from assignment.spec.failures import Crash
-from assignment.trace.graph.analysis import after_last_map
-from assignment.trace.graph.nodes import Node, replay
 from assignment.trace.tensors import tensors_in
-
-Forward = Callable[[Tensor], Tensor]
 
 # Each try starts afresh: a multiple of the first rate, its batch size, and its most steps.
 TRIES = (
@@ -101,30 +98,14 @@ class OverfitRun:
         history = next((driver.harness.tracker.history(weight) for weight in flat), None)
         self.constant_start = Culprit(at=history.written or history.made) if history else None
 
-        self.forward: Forward = built.model
+        self.forward: Callable[[Tensor], Tensor] = built.model
         self.chunk = CHUNK if self.working.any_batch else self.size
-        if _squashes(traced.graphs[self.mode].path):
-            self.forward, self.chunk, device = self._without_final_activation(), self.size, "cpu"
+        if ends_in_activation(traced.graphs[self.mode]):  # `logits` alone reports that
+            graph = driver.trace(built, self.mode, driver.batch(self.size))
+            self.forward, self.chunk, device = without_final_activation(graph), self.size, "cpu"
         self.device = device
         self.images = driver.images.to(device, built.dtype)
         self.labels = driver.labels.to(device)
-
-    def _without_final_activation(self) -> Forward:
-        """The model without its final activation or softmax, which `logits` alone reports."""
-        graph = self.driver.trace(self.built, self.mode, self.driver.batch(self.size))
-        for node in after_last_map(graph.path):
-            if node.pre_activation:
-                shape = node.value.shape
-                node.operator = lambda value, shape=shape: value.reshape(shape)
-                node.arguments, node.inputs, node.output = (
-                    {"value": node.pre_activation},
-                    [node.pre_activation],
-                    0,
-                )
-        graph.connect()
-        nodes = [node for node in graph.nodes if node.on_path]
-        leaves = {node: node.leaf for node in nodes if node.is_parameter and node.leaf is not None}
-        return lambda x: replay(nodes, leaves | {graph.nodes[0]: x}, precise=False)[nodes[-1]]
 
     def train(self, factor: float, steps: int, channels_last: bool) -> Crash | None:
         for weight in self.weights:
@@ -179,13 +160,6 @@ class OverfitRun:
             scores = torch.cat([self._scores(start, self.chunk)[0] for start in starts])[:SAMPLES]
         self.losses.best = min(self.losses.best, cross_entropy(scores, self.labels).item())
         return scores
-
-
-def _squashes(path: list[Node]) -> bool:
-    """Whether the model ends in an activation or softmax. A log-softmax does no harm."""
-    return any(
-        node.pre_activation and node.function != "log_softmax" for node in after_last_map(path)
-    )
 
 
 def _first_rate(weights: list[Tensor]) -> float:

@@ -92,7 +92,7 @@ class NumericProbes:
 
     def _mixing_node(self) -> Node | None:
         """The first value with an element that depends on two samples."""
-        source = self.graph.nodes[0]
+        source = self.graph.inputs[0]
         base = source.value.double()
         one, rest = base.clone(), base.clone()
         one[0] += 2 + torch.rand_like(base[0])

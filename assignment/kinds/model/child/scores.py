@@ -1,0 +1,52 @@
+"""Look at what a classifier does to its scores after its last affine map or convolution."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from torch import Tensor
+
+from assignment.spec.layers import LayerKind
+from assignment.trace.graph.nodes import Graph, Node, replay
+
+
+def mark_unit_length(graph: Graph) -> None:
+    """Scaling each row of scores to length 1 bounds them, so it counts as an activation."""
+    last = _after_last_map(graph)
+    for node in last:
+        if node.name == "div" and LayerKind.NORMALISATION in node.kinds and node.value.dim() == 2:
+            lengths = node.value.double().norm(dim=1)
+            if ((lengths - 1).abs() < 1e-3).all() and len(last) < len(graph.path):
+                for part in last:
+                    if part.call is node.call:
+                        part.kinds.clear()
+                node.kinds |= {LayerKind.ACTIVATION, LayerKind.NONLINEARITY}
+                node.pre_activation = node.arguments["self"]
+
+
+def ends_in_activation(graph: Graph) -> bool:
+    """A softmax counts too. A log-softmax does not, because it leaves the loss as it is."""
+    last = _after_last_map(graph)
+    return any(node.pre_activation and node.function != "log_softmax" for node in last)
+
+
+def without_final_activation(graph: Graph) -> Callable[[Tensor], Tensor]:
+    """Cut the final activation or softmax out of the graph, and give the rest as a function."""
+    for node in _after_last_map(graph):
+        if source := node.pre_activation:
+            shape = node.value.shape
+            node.operator = lambda value, shape=shape: value.reshape(shape)
+            node.arguments, node.inputs, node.output = {"value": source}, [source], 0
+    graph.connect()
+    nodes = [node for node in graph.nodes if node.on_path]
+    leaves = {node: node.leaf for node in nodes if node.is_parameter and node.leaf is not None}
+    return lambda x: replay(nodes, leaves | {graph.inputs[0]: x}, precise=False)[nodes[-1]]
+
+
+def _after_last_map(graph: Graph) -> list[Node]:
+    path = graph.path
+    before: set[Node] = set()
+    for node in reversed(path):
+        if node.is_map or node in before:
+            before.update(node.inputs)
+    return [node for node in path if node not in before and not node.is_map]

@@ -1,0 +1,25 @@
+import torch
+from torch import nn
+
+from assignment.spec.layers import LayerKind
+from assignment.trace.call_tracker import CallTracker
+from assignment.trace.graph.analysis import analyse
+from assignment.trace.graph.nodes import replay
+from assignment.trace.graph.recorder import Recorder
+
+
+def test_every_input_of_a_call_is_followed_whatever_its_dtype():
+    table, layer = nn.Embedding(5, 3), nn.Linear(2, 3)
+    ids, features = torch.tensor([4, 0]), torch.randn(2, 2)
+    with Recorder(CallTracker(lambda file, line: None), [ids, features]) as recorder:
+        output = table(ids) + layer(features)
+    graph = recorder.graph
+    graph.output = recorder.read(output)
+    graph.connect()
+    analyse(graph)
+
+    assert [node.name for node in graph.path] == ["input", "input", "embedding", "addmm", "add"]
+    assert graph.path[3].kinds == {LayerKind.AFFINE}
+    others = [torch.tensor([1, 2]), torch.randn(2, 2)]
+    values = replay(graph.nodes, dict(zip(graph.inputs, others, strict=True)), precise=False)
+    torch.testing.assert_close(values[graph.output], table(others[0]) + layer(others[1]))
