@@ -13,6 +13,7 @@ from torchvision.datasets import MNIST
 
 from assignment.kinds.lab import read_lab
 from assignment.kinds.model.child import driver
+from assignment.learn.data.samples import Samples
 from assignment.trace.harness import replaced
 from tests.kinds.model.judging import judged, labelled_cases, not_passed
 
@@ -28,7 +29,7 @@ def verdicts() -> dict[str, set[str]]:
 
 def main() -> int:
     mnist = MNIST(sys.argv[1])
-    real = mnist.data[: driver.SAMPLES, None] / 255, mnist.targets[: driver.SAMPLES]
+    real = Samples(mnist.data[: driver.SAMPLES, None], mnist.targets[: driver.SAMPLES])
     on_drawn = verdicts()
     with replaced(driver, "samples_for", lambda *_: real):
         on_real = verdicts()

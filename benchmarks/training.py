@@ -24,6 +24,7 @@ from torchvision.transforms import ToTensor
 
 import assignment
 from assignment.learn.data.synthetic import drawn_samples
+from assignment.spec.training import SampleSpec
 from assignment.workspace.answer import find_saved
 
 SOLUTION = Path(__file__).parents[1] / "solutions" / "mnist" / "models.py"
@@ -39,8 +40,8 @@ MODELS = {  # constructor arguments, and the speed-up that is the target
 def write_drawn_digits(root: Path) -> Path:
     (raw := root / "MNIST" / "raw").mkdir(parents=True)
     for prefix, count in (("train", 60_000), ("t10k", 10_000)):
-        images, labels = drawn_samples((28, 28), 10, count, seed=count)
-        for name, values in (("images-idx3", images * 255), ("labels-idx1", labels)):
+        drawn = drawn_samples(SampleSpec((28, 28), 10), count, seed=count)
+        for name, values in (("images-idx3", drawn.values * 255), ("labels-idx1", drawn.labels)):
             header = struct.pack(f">{values.dim() + 1}I", 0x800 + values.dim(), *values.shape)
             (raw / f"{prefix}-{name}-ubyte").write_bytes(header + values.byte().numpy().tobytes())
     return root

@@ -32,7 +32,7 @@ class Interval:
 
     objective: Objective
     loss: float = 0
-    metric: float = 0
+    correct: int = 0
     samples: int = 0
     waiting: list[Update] = field(default_factory=list)  # not yet in the sums
 
@@ -45,7 +45,7 @@ class Interval:
         outputs = torch.cat([update.outputs for update in self.waiting])
         targets = torch.cat([update.targets for update in self.waiting])
         self.loss += sum(update.loss.item() * len(update.targets) for update in self.waiting)
-        self.metric += self.objective.metric_sum(outputs, targets)
+        self.correct += self.objective.count_correct(outputs, targets)
         self.samples += len(targets)
         self.waiting.clear()
 
@@ -128,9 +128,9 @@ class RunHistory:
             epoch=step / self.steps_per_epoch,
             step=step,
             train_loss=train.loss / train.samples,
-            train_accuracy=train.metric / train.samples,
+            train_accuracy=train.correct / train.samples,
             test_loss=loss,
-            test_accuracy=self.objective.metric_sum(outputs, targets) / len(targets),
+            test_accuracy=self.objective.count_correct(outputs, targets) / len(targets),
             seconds=round(time.perf_counter() - self._start, 3),
         )
 

@@ -30,7 +30,7 @@ def kernels_among(weights: Iterable[Tensor]) -> list[Tensor]:
 @contextlib.contextmanager
 def channels_last(kernels: Sequence[Tensor]) -> Iterator[None]:
     """Hold the kernels in channels-last memory, and give them their own layout back on leaving."""
-    strides = [kernel.stride() for kernel in kernels]
+    strides = [torch.empty_like(kernel).stride() for kernel in kernels]  # these never overlap
     for kernel in kernels:
         kernel.data = kernel.data.to(memory_format=torch.channels_last)
     try:

@@ -1,6 +1,6 @@
 """The training loop and the evaluation pass.
 
-`updates` is the loop itself, for any batches. `fit` runs it over a data set by a lab's recipe.
+`updates` is the loop itself, for any batches. `recipe_updates` runs it as a lab's recipe says.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from assignment.learn.data.samples import Samples
-from assignment.learn.objectives import CROSS_ENTROPY, Objective
+from assignment.learn.objectives import Objective
 from assignment.learn.optimizers import OPTIMIZERS, Optimizer
 from assignment.learn.seeding import torch_random_state_kept
 from assignment.spec.training import Hyperparameters
@@ -57,20 +57,18 @@ def updates(
         yield Update(number, loss.detach(), outputs.detach(), targets)
 
 
-def fit(
+def recipe_updates(
     model: nn.Module,
     samples: Samples,
+    objective: Objective,
     recipe: Hyperparameters,
-    *,
-    objective: Objective = CROSS_ENTROPY,
     seed: int = 0,
     steps: int | None = None,
-    on_step: Callable[[Update], object] = lambda update: None,
-) -> None:
-    """Train for `steps` updates or, without them, for the recipe's epochs.
+) -> Iterator[Update]:
+    """Make `steps` updates or, without them, as many as the recipe's epochs take.
 
     `seed` orders the batches. Dropout draws from torch's global generator, which the caller
-    seeds along with the model's first weights. The callback may stop the run by raising.
+    seeds along with the model's first weights.
     """
     if steps is None:
         steps = recipe.epochs * len(batch_sizes(len(samples), recipe.batch_size))
@@ -81,7 +79,7 @@ def fit(
     for update in updates(model, batches, objective, optimizer):
         if recipe.schedule == "cosine":
             optimizer.lr = recipe.lr * (1 + math.cos(math.pi * update.number / steps)) / 2
-        on_step(update)
+        yield update
 
 
 def batch_sizes(samples: int, batch_size: int) -> list[int]:

@@ -11,22 +11,17 @@ from torch.nn.functional import cross_entropy  # bound now, so that a student ca
 
 @dataclass(frozen=True)
 class Objective:
-    """Both functions take a batch's outputs and its targets."""
+    """A loss, and the way in which a model's outputs are read as answers."""
 
-    loss: Callable[[Tensor, Tensor], Tensor]  # the mean over the batch
-    metric: Callable[[Tensor, Tensor], Tensor] | None = None  # one value for each sample
+    loss: Callable[..., Tensor]  # of outputs and targets; it takes `reduction`, as torch's do
+    prediction: Callable[[Tensor], Tensor]  # the target that each sample's outputs stand for
 
-    def metric_sum(self, outputs: Tensor, targets: Tensor) -> float:
-        """Sums can be added up over batches. Without a metric, the sum is zero."""
-        return self.metric(outputs, targets).sum().item() if self.metric else 0
-
-
-def is_correct(scores: Tensor, labels: Tensor) -> Tensor:
-    """Whether each sample's highest score is that of its label. The mean is the accuracy."""
-    return scores.argmax(1) == labels
+    def count_correct(self, outputs: Tensor, targets: Tensor) -> int:
+        return int((self.prediction(outputs) == targets).sum())
 
 
-# Log-softmax leaves log-probabilities as they are, so for them this loss is the NLL.
-CROSS_ENTROPY = Objective(cross_entropy, is_correct)
-
-OBJECTIVES = {"cross_entropy": CROSS_ENTROPY}  # by the name that a task's contract gives
+# By the `objective` of a task's contract.
+OBJECTIVES = {
+    # Log-softmax leaves log-probabilities as they are, so for them this loss is the NLL.
+    "cross_entropy": Objective(cross_entropy, lambda scores: scores.argmax(1)),
+}

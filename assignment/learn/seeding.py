@@ -10,9 +10,11 @@ import numpy as np
 import torch
 
 
-def seed_everything(seed: int) -> None:
-    """Seed Python, NumPy and torch on the CPU. `torch.manual_seed` would be far slower."""
+def seed_everything(seed: int, device: str = "cpu") -> None:
+    """Seed Python, NumPy and torch. `torch.manual_seed` is slow, so only a GPU gets it."""
     torch.default_generator.manual_seed(seed)
+    if device != "cpu":
+        torch.manual_seed(seed)
     random.seed(seed)
     np.random.seed(seed % 2**32)
 
@@ -30,9 +32,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         stack.enter_context(torch_random_state_kept(device))
-        seed_everything(seed)
-        if device.type != "cpu":
-            torch.manual_seed(seed)
+        seed_everything(seed, device.type)
         if device.type == "cuda":
             stack.enter_context(torch.backends.cudnn.flags(enabled=True, deterministic=True))
         yield

@@ -1,4 +1,4 @@
-"""Measure how well a trained classifier copes with samples that are moved a little."""
+"""Measure how well a trained classifier copes with images or signals that are moved a little."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from torch import nn
 from assignment.learn.data.samples import Samples
 from assignment.learn.layout import channels_last_if_safe
 from assignment.learn.loop import predict
-from assignment.learn.objectives import is_correct
+from assignment.learn.objectives import Objective
 from assignment.spec.training_run import SHIFTED_SAMPLES
 
 MAX_SHIFT = 4
 
 
-def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:
+def shift_accuracy(model: nn.Module, test: Samples, objective: Objective) -> tuple[float, ...]:
     """Accuracy on some test samples moved by 0, 1, 2, ... pixels. A flat vector has no shift."""
     shape = test.values.shape[1:]
     if len(shape) < 2:
@@ -28,8 +28,8 @@ def shift_accuracy(model: nn.Module, test: Samples) -> tuple[float, ...]:
     distances = range(min(MAX_SHIFT, shape[-1] // 2) + 1)
     with channels_last_if_safe(model, some.inputs(slice(4))) as fast:
         moved = (dataclasses.replace(some, values=shifted(some.values, by)) for by in distances)
-        correct = [is_correct(predict(fast, samples), some.labels) for samples in moved]
-    return tuple(int(each.sum()) / count for each in correct)
+        outputs = [predict(fast, samples) for samples in moved]
+    return tuple(objective.count_correct(each, some.labels) / count for each in outputs)
 
 
 def shifted(pixels: torch.Tensor, distance: int) -> torch.Tensor:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import (
     ConfigDict,
@@ -13,7 +13,14 @@ from pydantic import (
     field_validator,
 )
 
-from assignment.spec.records import Record
+from assignment.spec.records import Record, Shape
+
+
+class SampleSpec(NamedTuple):
+    """What one sample of a task is. Samples are drawn, and data sets are read, to fit it."""
+
+    input_shape: Shape
+    classes: int
 
 
 class DataSpec(Record):

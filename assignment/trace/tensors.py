@@ -38,6 +38,10 @@ def input_dtype(weights: Iterable[Tensor]) -> torch.dtype:
     return next((w.dtype for w in weights if w.dtype.is_floating_point), torch.float32)
 
 
+def count_trainable(weights: Iterable[Tensor]) -> int:
+    return sum(w.numel() for w in weights if w.requires_grad and not is_lazy(w))
+
+
 def agree(first: Tensor, second: Tensor, tolerance: float) -> bool:
     """Equal to within `tolerance` of their largest finite value."""
     if first.shape != second.shape:

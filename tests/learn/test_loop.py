@@ -12,13 +12,22 @@ from torch import nn
 from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
 from assignment.learn.layout import channels_last, channels_last_if_safe, kernels_among
-from assignment.learn.loop import NoGradient, batch_sizes, fit, predict, shuffled_batches, updates
-from assignment.learn.objectives import CROSS_ENTROPY, Objective
+from assignment.learn.loop import (
+    NoGradient,
+    batch_sizes,
+    predict,
+    recipe_updates,
+    shuffled_batches,
+    updates,
+)
+from assignment.learn.objectives import OBJECTIVES, Objective
 from assignment.learn.optimizers import OPTIMIZERS, SGD
-from assignment.spec.training import Recipe
+from assignment.spec.training import Recipe, SampleSpec
 
 THEIRS = {"adam": torch.optim.Adam, "sgd": torch.optim.SGD}
-IMAGES, LABELS = drawn_samples((3, 10, 10), 4, 41, seed=0)
+CROSS_ENTROPY = OBJECTIVES["cross_entropy"]
+DRAWN = drawn_samples(SampleSpec((3, 10, 10), 4), 41, seed=0)
+IMAGES, LABELS = DRAWN.values, DRAWN.labels
 SAMPLES = Samples(IMAGES.double(), LABELS, dtype=torch.float64)
 
 
@@ -84,7 +93,8 @@ def test_our_loop_gives_the_weights_of_a_plain_loop(name, recipe):
     theirs = copy.deepcopy(ours)
     torch.manual_seed(1)
     with channels_last_if_safe(ours, SAMPLES.inputs()) as fast:
-        fit(fast, SAMPLES, recipe, seed=5, on_step=lambda _: predict(fast, SAMPLES))
+        for _ in recipe_updates(fast, SAMPLES, CROSS_ENTROPY, recipe, seed=5):
+            predict(fast, SAMPLES)
     torch.manual_seed(1)
     plain_loop(theirs, recipe, F.nll_loss if name == "log-probabilities" else F.cross_entropy)
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), check_stride=True)
@@ -96,7 +106,10 @@ def test_the_loop_trains_a_plain_function_on_any_objective_and_stops_when_asked(
     x, offset = torch.tensor([1.0, -1.0]), torch.tensor(5.0)
     batches = iter([((x, offset), 3 * x + offset)] * 9)
     loop = updates(
-        lambda p: slope * p[0] + p[1], batches, Objective(F.mse_loss), SGD([slope], 0.25)
+        lambda p: slope * p[0] + p[1],
+        batches,
+        Objective(F.mse_loss, torch.round),
+        SGD([slope], 0.25),
     )
     with torch.no_grad():
         losses = [update.loss.item() for update in itertools.islice(loop, 3)]
@@ -139,17 +152,17 @@ def test_a_view_that_is_wrong_in_any_layout_still_fails():
         fast(IMAGES.clone())
 
 
+def test_a_kernel_whose_entries_share_memory_comes_back_from_channels_last():
+    kernel = nn.Parameter(torch.ones(1).expand(4, 2, 3, 3))
+    with channels_last([kernel]):
+        kernel.data[0] = 2
+    assert kernel.sum((1, 2, 3)).tolist() == [36, 18, 18, 18]
+
+
 def test_lazy_layers_train():
     model = nn.Sequential(nn.LazyConv2d(4, 3), nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(4))
-    losses = []
     with channels_last_if_safe(model, IMAGES) as fast:
-        fit(
-            fast,
-            Samples(IMAGES, LABELS),
-            Recipe(),
-            steps=30,
-            on_step=lambda s: losses.append(s.loss),
-        )
+        losses = [u.loss for u in recipe_updates(fast, DRAWN, CROSS_ENTROPY, Recipe(), steps=30)]
     assert len(losses) == 30 and losses[-1] < losses[0] / 2
 
 
@@ -198,6 +211,6 @@ def test_a_gpu_gives_the_weights_of_a_cpu():
     torch.manual_seed(0)
     model = dense().double()
     moved = copy.deepcopy(model).cuda()
-    fit(model, SAMPLES, RECIPES[0])
-    fit(moved, SAMPLES.to("cuda", torch.float64), RECIPES[0])
+    list(recipe_updates(model, SAMPLES, CROSS_ENTROPY, RECIPES[0]))
+    list(recipe_updates(moved, SAMPLES.to("cuda", torch.float64), CROSS_ENTROPY, RECIPES[0]))
     torch.testing.assert_close(moved.state_dict(), model.state_dict(), check_device=False)

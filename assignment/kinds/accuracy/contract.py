@@ -50,7 +50,7 @@ class AccuracyTask(ModelContract):
         return self
 
     def needed_data(self, lab_data: DataSpec) -> NeededData:
-        return NeededData(self.training.data or lab_data, self.input_shape, self.outputs)
+        return NeededData(self.training.data or lab_data, self.samples)
 
     def local_note(self, name: str) -> str:
         return (

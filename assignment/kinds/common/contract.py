@@ -5,16 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from assignment.spec.inputs import Example
-from assignment.spec.records import Record, Shape
-from assignment.spec.training import DataSpec
+from assignment.spec.records import Record
+from assignment.spec.training import DataSpec, SampleSpec
 
 
 class NeededData(NamedTuple):
     """A data set that the grader must have, in the order of the arguments of `load_data`."""
 
     spec: DataSpec
-    input_shape: Shape
-    classes: int
+    samples: SampleSpec
 
 
 class Contract(Record):

@@ -11,8 +11,8 @@ from assignment.errors import UserError
 from assignment.kinds.common.contract import Contract
 from assignment.kinds.model.formula import evaluate
 from assignment.spec.layers import LayerKind
-from assignment.spec.records import Record
-from assignment.spec.training import Recipe
+from assignment.spec.records import Record, Shape
+from assignment.spec.training import Recipe, SampleSpec
 
 ModelCheck = Literal["shape", "layers", "logits", "parameters", "derivation", "overfit", "device"]
 Activation = Literal["relu", "leaky_relu", "tanh", "sigmoid", "gelu", "silu", "elu", "softplus"]
@@ -57,6 +57,7 @@ class ModelContract(Contract):
 
     input_shape: tuple[PositiveInt, ...] = Field(min_length=1, description="Shape of one sample")
     outputs: int = Field(ge=2, description="The number of classes")
+    objective: Literal["cross_entropy"] = Field("cross_entropy", description="The training loss")
     returns: Literal["logits", "log_probabilities"] = "logits"
     arguments: dict[str, tuple[PositiveInt, ...]] = Field(
         {}, description="Constructor arguments, each with the values to try"
@@ -79,6 +80,13 @@ class ModelContract(Contract):
         for arguments in self.variants():
             self.parameter_count(arguments)
         return self
+
+    @property
+    def samples(self) -> SampleSpec:
+        return SampleSpec(self.input_shape, self.outputs)
+
+    def output_shape(self, batch: int) -> Shape:
+        return (batch, self.outputs)
 
     def variants(self, extra: dict[str, tuple[int, ...]] | None = None) -> list[dict[str, int]]:
         """The arguments to build with: every first value, then each other value in turn."""

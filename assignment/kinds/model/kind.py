@@ -59,7 +59,8 @@ class ModelKind(Kind[ModelContract]):
         )
 
     def preloads(self, job: JobFor[ModelContract]) -> list[Preload]:
-        arguments = (job.plan.seed, job.task.outputs, *job.task.input_shape)
+        input_shape, classes = job.task.samples
+        arguments = (job.plan.seed, classes, *input_shape)
         return [("assignment.kinds.model.child.driver:samples_for", arguments)]
 
     def self_test(self, harness: Harness) -> Iterable[Section]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -16,7 +15,7 @@ from assignment.learn.data.download import download as fetch
 from assignment.learn.data.samples import DataSplits, Samples
 from assignment.learn.data.standard import STANDARD
 from assignment.learn.data.synthetic import drawn_samples
-from assignment.spec.training import DataSpec
+from assignment.spec.training import DataSpec, SampleSpec
 
 SYNTHETIC = "synthetic"
 SYNTHETIC_SAMPLES = 5000
@@ -24,56 +23,54 @@ SYNTHETIC_VALUES = 2**23  # large inputs get fewer samples
 
 
 def load_data(
-    spec: DataSpec,
-    input_shape: Sequence[int],
-    classes: int,
-    source: str | Path | None = None,
-    download: bool = True,
+    spec: DataSpec, wanted: SampleSpec, source: str | Path | None = None, download: bool = True
 ) -> DataSplits:
     """`source` is a folder, or the word "synthetic"; without it the lab's own data is used."""
-    shape = tuple(input_shape)
     if (str(source).lower() if source else spec.source) == SYNTHETIC:
-        data = _synthetic(shape, classes)
+        data = _synthetic(wanted)
     elif source:
-        data = _local(spec, shape, classes, Path(source).expanduser())
+        data = _local(spec, wanted, Path(source).expanduser())
     else:
-        data = _cached(spec, shape, classes, download)
+        data = _cached(spec, wanted, download)
     return data.normalised() if spec.normalise else data
 
 
-def _synthetic(shape: tuple[int, ...], classes: int) -> DataSplits:
+def _synthetic(wanted: SampleSpec) -> DataSplits:
+    shape, classes = wanted
     each = max(10, min(SYNTHETIC_SAMPLES, SYNTHETIC_VALUES // math.prod(shape)) // classes)
-    train = Samples(*drawn_samples(shape, classes, each * classes, seed=1))
-    test = Samples(*drawn_samples(shape, classes, each // 5 * classes, seed=2))
+    train = drawn_samples(wanted, each * classes, seed=1)
+    test = drawn_samples(wanted, each // 5 * classes, seed=2)
     return DataSplits(SYNTHETIC, tuple(map(str, range(classes))), train, test, synthetic=True)
 
 
-def _cached(spec: DataSpec, shape: tuple[int, ...], classes: int, download: bool) -> DataSplits:
+def _cached(spec: DataSpec, wanted: SampleSpec, download: bool) -> DataSplits:
     standard = STANDARD.get(spec.source)
     if standard is None:
         raise UserError("this lab's data is a folder that staff provide: give it with --data DIR")
-    if not _fits(standard.shape, shape):
+    if not _fits(standard.shape, wanted.input_shape):
         raise UserError(
-            f"{standard.name} has samples of shape {standard.shape}, and this task takes {shape}: "
-            "give other data with --data DIR, or use --data synthetic"
+            f"{standard.name} has samples of shape {standard.shape}, and this task takes "
+            f"{wanted.input_shape}: give other data with --data DIR, or use --data synthetic"
         )
     folder = standard.find(cache_folder())
     if folder is None and not download:
         raise UserError(f"{standard.name} is not in {cache_folder()}: give a copy with --data DIR")
     data = standard.read(folder or fetch(standard, cache_folder()))
-    return _adapted(data, spec, shape, classes)
+    return _adapted(data, spec, wanted)
 
 
-def _local(spec: DataSpec, shape: tuple[int, ...], classes: int, root: Path) -> DataSplits:
+def _local(spec: DataSpec, wanted: SampleSpec, root: Path) -> DataSplits:
     if not root.is_dir():
         raise UserError(f"--data takes a folder or the word synthetic, and {root} is not a folder")
-    standards = [standard for standard in STANDARD.values() if _fits(standard.shape, shape)]
+    standards = [
+        standard for standard in STANDARD.values() if _fits(standard.shape, wanted.input_shape)
+    ]
     for standard in standards:
         if folder := standard.find(root):
-            return _adapted(standard.read(folder), spec, shape, classes)
+            return _adapted(standard.read(folder), spec, wanted)
     if folders.has_splits(root):
-        kept = _kept(folders.class_names(root), spec, classes, str(root))
-        return folders.read_folders(root, kept, shape)
+        kept = _kept(folders.class_names(root), spec, wanted.classes, str(root))
+        return folders.read_folders(root, kept, wanted.input_shape)
     layouts = [f"{standard.folder}/" for standard in standards] + ["{train,test}/<class>/"]
     below = sorted(path.parent for path in root.glob("*/train") if path.is_dir())
     raise UserError(
@@ -100,12 +97,12 @@ def _kept(names: tuple[str, ...], spec: DataSpec, classes: int, where: str) -> t
     return kept
 
 
-def _adapted(data: DataSplits, spec: DataSpec, shape: tuple[int, ...], classes: int) -> DataSplits:
-    kept = _kept(data.classes, spec, classes, data.name)
+def _adapted(data: DataSplits, spec: DataSpec, wanted: SampleSpec) -> DataSplits:
+    kept = _kept(data.classes, spec, wanted.classes, data.name)
     relabel = torch.tensor([kept.index(name) if name in kept else -1 for name in data.classes])
 
     def adapt(split: Samples) -> Samples:
-        split = Samples(split.values.reshape(-1, *shape), relabel[split.labels])
+        split = Samples(split.values.reshape(-1, *wanted.input_shape), relabel[split.labels])
         split = split if kept == data.classes else split.take(split.labels >= 0)
         if not len(split):
             raise UserError(f"this copy of {data.name} has a split without {' or '.join(kept)}")

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import torch
 import torch.nn.functional as F
+
+from assignment.learn.data.samples import Samples
+from assignment.spec.training import SampleSpec
 
 # One line per digit through a 10 x 10 grid: "31" is column 3, row 1.
 DIGITS = (
@@ -32,16 +34,15 @@ MOST_CHANNELS = 4  # a longer first axis of two is the rows of an image
 VALUES_AT_ONCE = 2**21
 
 
-def drawn_samples(
-    input_shape: Sequence[int], classes: int, count: int, seed: int
-) -> tuple[torch.Tensor, torch.Tensor]:
+def drawn_samples(spec: SampleSpec, count: int, seed: int) -> Samples:
     """`count` float32 samples in [0, 1] and their labels, which run 0, 1, 2, ... and repeat.
 
     The classes look the same for every seed; the seed varies the samples of each.
     """
+    input_shape, classes = spec
     rng = np.random.default_rng(seed)
     labels = np.arange(count) % classes
-    channels, sides = _channels_and_sides(tuple(input_shape))
+    channels, sides = _channels_and_sides(input_shape)
     draw = _strokes if len(sides) > 1 and min(sides) >= SMALLEST_SIDE else _waves
     tints = _tints(classes, channels)
     samples = np.empty((count, channels, math.prod(sides)), np.float32)
@@ -51,7 +52,8 @@ def drawn_samples(
         ink = draw(sides, classes, some, rng).reshape(len(some), 1, -1)
         pressure = rng.uniform(0.96, 1, (len(some), channels)).astype(np.float32)
         samples[start : start + at_once] = ink * (tints[some] * pressure)[:, :, None]
-    return torch.from_numpy(samples.reshape(count, *input_shape)), torch.from_numpy(labels).long()
+    values = torch.from_numpy(samples).view(count, *input_shape)
+    return Samples(values, torch.from_numpy(labels).long())
 
 
 def _channels_and_sides(shape: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:

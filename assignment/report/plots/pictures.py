@@ -6,26 +6,28 @@ import math
 from collections.abc import Iterator
 
 import torch
-import torch.nn.functional as F
 from matplotlib.figure import Figure
 from torch import nn
 from torch.nn.parameter import is_lazy
 
 from assignment.files import write_atomically
 from assignment.learn.data.samples import Samples
+from assignment.learn.objectives import Objective
 from assignment.learn.store import StoredRun
 from assignment.report.plots import curves, grids
 from assignment.report.plots.canvas import PlotSource, as_png, house_style, label
 
 
-def draw_pictures(run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor) -> None:
+def draw_pictures(
+    run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor, objective: Objective
+) -> None:
     with house_style():
-        for name, figure in figures(run, model, test, scores):
+        for name, figure in figures(run, model, test, scores, objective):
             write_atomically(run.folder / f"{name}.png", as_png(figure))
 
 
 def figures(
-    run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor
+    run: StoredRun, model: nn.Module, test: Samples, scores: torch.Tensor, objective: Objective
 ) -> Iterator[tuple[str, Figure]]:
     """`scores` are those that `model` gives the `test` samples."""
     record, classes = run.record, run.record.data.classes
@@ -33,14 +35,15 @@ def figures(
     source = PlotSource(text, record.data.synthetic)
     yield "curves", curves.run_curves(record, source)
 
-    counts = confusion_matrix(scores, test.labels)
+    guesses = objective.prediction(scores)
+    counts = confusion_matrix(guesses, test.labels, len(classes))
     yield "confusion", grids.confusion(counts.numpy(), classes, source)
 
-    rows = worst_mistakes(scores, test.labels, grids.GALLERY)
-    sureness, guesses = scores[rows].softmax(1).max(1)
+    rows = worst_mistakes(scores, test.labels, objective)[: grids.GALLERY]
+    sureness = scores[rows].softmax(1).amax(1)
     captions = [
         f"true: {label(classes[truth], 11)}\n{label(classes[guess], 11)} ({sure:.0%})"
-        for truth, guess, sure in zip(test.labels[rows], guesses, sureness, strict=True)
+        for truth, guess, sure in zip(test.labels[rows], guesses[rows], sureness, strict=True)
     ]
     wrong = len(test) - int(counts.trace())
     yield "mistakes", grids.mistakes(test.values[rows].numpy(), captions, wrong, source)
@@ -51,18 +54,18 @@ def figures(
         yield "shift", curves.shift_curve(record, source)
 
 
-def confusion_matrix(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+def confusion_matrix(guesses: torch.Tensor, labels: torch.Tensor, classes: int) -> torch.Tensor:
     """Counts, with a row for each true class and a column for each predicted one."""
-    classes = scores.shape[1]
-    cells = labels * classes + scores.argmax(1)
-    return torch.bincount(cells, minlength=classes**2).view(classes, classes)
+    return torch.bincount(labels * classes + guesses, minlength=classes**2).view(classes, classes)
 
 
-def worst_mistakes(scores: torch.Tensor, labels: torch.Tensor, count: int) -> torch.Tensor:
-    """The rows of the wrong answers with the highest loss, worst first."""
-    wrong = (scores.argmax(1) != labels).nonzero().flatten()
-    losses = F.cross_entropy(scores[wrong], labels[wrong], reduction="none")
-    return wrong[losses.argsort(descending=True, stable=True)[:count]]
+def worst_mistakes(
+    scores: torch.Tensor, labels: torch.Tensor, objective: Objective
+) -> torch.Tensor:
+    """The rows of the wrong answers, from the highest loss to the lowest."""
+    wrong = (objective.prediction(scores) != labels).nonzero().flatten()
+    losses = objective.loss(scores[wrong], labels[wrong], reduction="none")
+    return wrong[losses.argsort(descending=True, stable=True)]
 
 
 def first_layer(model: nn.Module, input_shape: tuple[int, ...]) -> tuple[str, torch.Tensor] | None:

@@ -76,21 +76,17 @@ class StudentModel:
             )
         return arguments
 
-    def afresh(self) -> contextlib.AbstractContextManager[None]:
-        """A live class may use a layer made in another cell. Each run trains a copy of it."""
-        return self.answer.isolated()
-
     def build(self, arguments: Mapping[str, object], example: torch.Tensor) -> nn.Module:
         """Build a new model, and make sure that it runs on `example` and can be trained."""
         cls = self._load()
-        with self.blamed():
+        with self.errors_explained():
             layers = {name: each for name, each in arguments.items() if isinstance(each, nn.Module)}
             model = construct(cls, Arguments(named={**arguments, **copy.deepcopy(layers)}))
             model.to(example.device, example.dtype)
             model.eval()
             with torch.no_grad():
                 scores = model(example.clone())
-        wanted = (len(example), self.task.outputs)
+        wanted = self.task.output_shape(len(example))
         if not isinstance(scores, torch.Tensor):
             raise self._failure(f"it returns a {type(scores).__name__}, not a tensor of {wanted}")
         if scores.shape != wanted:
@@ -100,7 +96,7 @@ class StudentModel:
         return model
 
     @contextlib.contextmanager
-    def blamed(self) -> Iterator[None]:
+    def errors_explained(self) -> Iterator[None]:
         """Turn an error into a `ModelFailed`, at the student's line if it has one."""
         try:
             yield

@@ -22,14 +22,15 @@ from assignment.learn.data.dataset import load_data
 from assignment.learn.data.samples import DataSplits
 from assignment.learn.history import RunDiverged, RunHistory
 from assignment.learn.layout import channels_last_if_safe
-from assignment.learn.loop import Update, batch_sizes, fit
-from assignment.learn.objectives import CROSS_ENTROPY
+from assignment.learn.loop import batch_sizes, recipe_updates
+from assignment.learn.objectives import OBJECTIVES
 from assignment.learn.seeding import seeded
 from assignment.learn.shift import shift_accuracy
 from assignment.report.runs.progress import RunPrinter
 from assignment.report.runs.run import Run
 from assignment.report.wording import as_loss
-from assignment.spec.training_run import DataFacts, Point, RunSettings, Status, TrainingRun
+from assignment.spec.training_run import DataFacts, RunSettings, Status, TrainingRun
+from assignment.trace.tensors import count_trainable
 from assignment.workspace.training.options import PlannedRun, TrainOptions
 from assignment.workspace.training.student_model import ModelFailed, StudentModel, recordable
 
@@ -44,7 +45,7 @@ def train_each(
         _require_device(plan.settings)
         student.arguments(plan.arguments)
     spec = task.training.data or student.answer.lab.data
-    data = load_data(spec, task.input_shape, task.outputs, options.data)
+    data = load_data(spec, task.samples, options.data)
     runs.mkdir(parents=True, exist_ok=True)
 
     printer, finished = RunPrinter(show), []
@@ -73,84 +74,85 @@ class Trainer:
     ) -> None:
         self.student, self.data, self.runs, self.printer = student, data, runs, printer
         self.settings, self.arguments = plan.settings, student.arguments(plan.arguments)
+        self.objective = OBJECTIVES[student.task.objective]
         self.device, dtype = torch.device(self.settings.device), getattr(torch, self.settings.dtype)
         self.train, self.test = data.train.to(self.device, dtype), data.test.to(self.device, dtype)
-        self.started = datetime.now().astimezone().isoformat(timespec="seconds")
-        self.code_hash = student.code_hash
-        self.recorded_arguments = {name: recordable(each) for name, each in self.arguments.items()}
-        self.parameters = 0
-        # The run as it was after the last finished epoch.
-        self.epochs: tuple[Point, ...] = ()
-        self.steps: tuple[Point, ...] = ()
+        # These three hold the run as it was after the last finished epoch.
         self.weights: dict[str, torch.Tensor] = {}
-        self.test_scores = torch.empty(0)
+        self.test_outputs = torch.empty(0)
+        self.record = TrainingRun(
+            lab=student.answer.lab.name,
+            task=student.answer.name,
+            started=datetime.now().astimezone().isoformat(timespec="seconds"),
+            torch_version=str(torch.__version__),
+            code_hash=student.code_hash,
+            arguments={name: recordable(each) for name, each in self.arguments.items()},
+            settings=self.settings,
+            data=DataFacts(
+                name=data.name,
+                synthetic=data.synthetic,
+                digest=data.digest,
+                classes=data.classes,
+                train_samples=len(data.train),
+                test_samples=len(data.test),
+            ),
+        )
 
     @functools.cached_property
     def folder(self) -> Path:
         """The run's folder, which is made only when there is something to keep in it."""
-        return store.new_run_folder(self.runs, self.student.answer.name)
+        return store.new_run_folder(self.runs, self.record.task)
 
     def run(self, pictures: bool) -> Run:
-        self.printer.begin(self._record("interrupted"))
+        self.printer.begin(self.record)
         example = self.train.inputs(slice(4))
         shifts: tuple[float, ...] = ()
         try:
-            with seeded(self.settings.seed, self.device), self.student.afresh():
+            with seeded(self.settings.seed, self.device), self.student.answer.isolated():
                 model = self.student.build(self.arguments, example)
-                with self.student.blamed():
+                with self.student.errors_explained():
                     with channels_last_if_safe(model, example) as fast:
                         status, explanation = self._fit(model, fast)
-                    if self.epochs:
+                    if self.record.epochs:
                         model.load_state_dict(self.weights)
-                        shifts = shift_accuracy(model, self.test)
+                        shifts = shift_accuracy(model, self.test, self.objective)
         except ModelFailed as error:
-            if not self.epochs:
+            if not self.record.epochs:
                 raise
-            store.save_record(self.folder, self._record("crashed", str(error)))
+            self._save(status="crashed", explanation=str(error))
             raise ModelFailed(f"{error}\nIts finished epochs are in {self.folder}") from error
         model.eval()
-        run = Run(self.folder, self._record(status, explanation, shifts), model)
-        store.save_record(run.folder, run.record)
-        if pictures and self.epochs:
+        self._save(status=status, explanation=explanation, shift_accuracy=shifts)
+        run = Run(self.folder, self.record, model)
+        if pictures and self.record.epochs:
             from assignment.report.plots.pictures import draw_pictures
 
-            draw_pictures(run, model, self.data.test, self.test_scores)
+            draw_pictures(run, model, self.data.test, self.test_outputs, self.objective)
         return run
 
     def _fit(self, model: nn.Module, fast: nn.Module) -> tuple[Status, str]:
         """Train `fast`, which shares its weights with `model`. Returns how the run ended."""
-        settings, objective = self.settings, CROSS_ENTROPY
+        settings, objective = self.settings, self.objective
+        self.record = self.record.replace(parameters=count_trainable(model.parameters()))
         per_epoch = len(batch_sizes(len(self.train), settings.batch_size))
-        trainable = [p for p in model.parameters() if p.requires_grad and not is_lazy(p)]
-        self.parameters = sum(p.numel() for p in trainable)
-
-        def on_step(update: Update) -> None:
-            point = history.add(update, fast)
-            if update.number % per_epoch == 0:
-                self._keep_epoch(model, history)
-            if point:
-                self.printer.point(point, settings.epochs)
-            bar.set_postfix_str(f"loss {as_loss(update.loss.item())}", refresh=False)
-            bar.update()
-
         try:
             with self.printer.bar(settings.epochs * per_epoch) as bar:
                 history = RunHistory(self.test, objective, settings, per_epoch)
-                fit(
-                    fast,
-                    self.train,
-                    settings,
-                    objective=objective,
-                    seed=settings.seed,
-                    on_step=on_step,
-                )
+                for update in recipe_updates(fast, self.train, objective, settings, settings.seed):
+                    point = history.add(update, fast)
+                    if update.number % per_epoch == 0:
+                        self._keep_epoch(model, history)
+                    if point:
+                        self.printer.point(point, settings.epochs)
+                    bar.set_postfix_str(f"loss {as_loss(update.loss.item())}", refresh=False)
+                    bar.update()
         except RunDiverged as error:
-            self.steps = tuple(history.steps)
+            self.record = self.record.replace(steps=history.steps)
             return "diverged", str(error)
         except KeyboardInterrupt:
-            if not self.epochs:
+            if not self.record.epochs:
                 raise
-            kept = f"{len(self.epochs)} of {settings.epochs} epochs"
+            kept = f"{len(self.record.epochs)} of {settings.epochs} epochs"
             return "interrupted", f"Interrupted: the {kept} that had finished are kept."
         blow_up = history.blow_up()
         return ("diverged", blow_up) if blow_up else ("finished", "")
@@ -160,37 +162,13 @@ class Trainer:
         content = io.BytesIO()
         torch.save(weights, content)
         with _interrupts_held():
-            self.epochs, self.steps = tuple(history.epochs), tuple(history.steps)
-            self.weights, self.test_scores = weights, history.test_outputs.cpu()
+            self.weights, self.test_outputs = weights, history.test_outputs.cpu()
             write_atomically(self.folder / store.WEIGHTS, content.getvalue())
-            store.save_record(self.folder, self._record("interrupted"))
+            self._save(epochs=history.epochs, steps=history.steps)
 
-    def _record(
-        self, status: Status, explanation: str = "", shifts: tuple[float, ...] = ()
-    ) -> TrainingRun:
-        return TrainingRun(
-            lab=self.student.answer.lab.name,
-            task=self.student.answer.name,
-            started=self.started,
-            torch_version=str(torch.__version__),
-            code_hash=self.code_hash,
-            arguments=self.recorded_arguments,
-            settings=self.settings,
-            data=DataFacts(
-                name=self.data.name,
-                synthetic=self.data.synthetic,
-                digest=self.data.digest,
-                classes=self.data.classes,
-                train_samples=len(self.train),
-                test_samples=len(self.test),
-            ),
-            parameters=self.parameters,
-            status=status,
-            explanation=explanation,
-            epochs=self.epochs,
-            steps=self.steps,
-            shift_accuracy=shifts,
-        )
+    def _save(self, **changes: object) -> None:
+        self.record = self.record.replace(**changes)
+        store.save_record(self.folder, self.record)
 
 
 def _require_device(settings: RunSettings) -> None:

@@ -15,12 +15,12 @@ from torchvision import datasets
 from assignment.errors import UserError
 from assignment.learn.data import download
 from assignment.learn.data.dataset import load_data
-from assignment.spec.training import DataSpec
+from assignment.spec.training import DataSpec, SampleSpec
 from tests.learn.data.written import mnist_files, write_cifar
 
 TASKS = {
-    "mnist": (DataSpec(source="mnist"), (1, 28, 28), 10),
-    "cifar10": (DataSpec(source="cifar10"), (3, 32, 32), 10),
+    "mnist": (DataSpec(source="mnist"), SampleSpec((1, 28, 28), 10)),
+    "cifar10": (DataSpec(source="cifar10"), SampleSpec((3, 32, 32), 10)),
 }
 
 

@@ -12,12 +12,12 @@ from torchvision import datasets, transforms
 from assignment.errors import UserError
 from assignment.learn.data import folders
 from assignment.learn.data.dataset import load_data
-from assignment.spec.training import DataSpec
+from assignment.spec.training import DataSpec, SampleSpec
 from tests.learn.data.written import noise, write_cifar, write_folders, write_mnist
 
-MNIST = DataSpec(source="mnist"), (1, 28, 28), 10
-CIFAR = DataSpec(source="cifar10"), (3, 32, 32), 10
-FOLDERS = DataSpec(source="folder"), (3, 8, 8), 2
+MNIST = DataSpec(source="mnist"), SampleSpec((1, 28, 28), 10)
+CIFAR = DataSpec(source="cifar10"), SampleSpec((3, 32, 32), 10)
+FOLDERS = DataSpec(source="folder"), SampleSpec((3, 8, 8), 2)
 
 
 def assert_same(samples, dataset):
@@ -63,21 +63,21 @@ def test_kept_classes_are_relabelled_in_the_labs_order(tmp_path):
     write_cifar(tmp_path)
     whole = load_data(*CIFAR, tmp_path).test
     spec = DataSpec(source="cifar10", classes=["Bird", "airplane"])
-    kept = load_data(spec, (3, 32, 32), 2, tmp_path)
+    kept = load_data(spec, SampleSpec((3, 32, 32), 2), tmp_path)
     assert kept.classes == ("bird", "airplane") and kept.test.labels.tolist() == [1, 0]
     assert torch.equal(kept.test.values, whole.values[[0, 2]])
 
 
 def test_digits_may_be_named_by_number_and_flattened(tmp_path):
     write_mnist(tmp_path)
-    data = load_data(DataSpec(source="mnist", classes=[8, 3]), (784,), 2, tmp_path)
+    data = load_data(DataSpec(source="mnist", classes=[8, 3]), SampleSpec((784,), 2), tmp_path)
     assert data.test.values.shape == (2, 784) and data.test.labels.tolist() == [1, 0]
 
 
 def test_both_splits_are_normalised_by_the_training_set(tmp_path):
     root = write_folders(tmp_path / "set")
     plain = load_data(*FOLDERS, root)
-    data = load_data(DataSpec(source="folder", normalise=True), (3, 8, 8), 2, root)
+    data = load_data(DataSpec(source="folder", normalise=True), SampleSpec((3, 8, 8), 2), root)
     deviation, mean = torch.std_mean(plain.train.inputs(), (0, 2, 3), correction=0, keepdim=True)
     torch.testing.assert_close(data.test.inputs(), (plain.test.inputs() - mean) / deviation)
     assert data.digest != plain.digest
@@ -124,7 +124,7 @@ def test_folders_as_people_leave_them(tmp_path):
 def test_images_are_brought_to_the_tasks_shape(tmp_path):
     root = write_folders(tmp_path / "set")
     Image.fromarray(np.full((5, 9), 0x8000, np.uint16)).save(root / "train" / "bird" / "0.png")
-    pixels = load_data(DataSpec(source="folder"), (1, 4, 6), 2, root).train.values
+    pixels = load_data(DataSpec(source="folder"), SampleSpec((1, 4, 6), 2), root).train.values
     assert pixels.shape == (6, 1, 4, 6) and pixels[0].unique().tolist() == [128]
 
 
@@ -133,7 +133,9 @@ def test_volumes_come_from_arrays(tmp_path):
         for name, values in (("a", noise(4, 4, 4)), ("b", np.full((1, 4, 4, 4), -2.5))):
             (tmp_path / split / name).mkdir(parents=True)
             np.save(tmp_path / split / name / "scan.npy", values)
-    inputs = load_data(DataSpec(source="folder"), (1, 4, 4, 4), 2, tmp_path).test.inputs()
+    inputs = load_data(
+        DataSpec(source="folder"), SampleSpec((1, 4, 4, 4), 2), tmp_path
+    ).test.inputs()
     torch.testing.assert_close(inputs[0, 0], torch.from_numpy(noise(4, 4, 4)) / 255)
     assert inputs[1].unique().tolist() == [-2.5]
 
@@ -184,7 +186,7 @@ def test_a_batch_cannot_run_code(tmp_path):
     [
         (MNIST, "MNIST is not in"),
         (FOLDERS, "give it with --data DIR"),
-        ((CIFAR[0], (1, 8, 8, 8), 2), "use --data synthetic"),
+        ((CIFAR[0], SampleSpec((1, 8, 8, 8), 2)), "use --data synthetic"),
     ],
 )
 def test_missing_data_is_never_replaced_by_made_up_data(task, message):

@@ -5,14 +5,17 @@ import pytest
 import torch
 from torch import nn
 
-from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
+from assignment.learn.objectives import OBJECTIVES
 from assignment.learn.shift import shifted
 from assignment.learn.store import PICTURES, StoredRun
 from assignment.report.plots.canvas import PlotSource, as_png, house_style
 from assignment.report.plots.curves import overlaid_curves, run_curves
 from assignment.report.plots.pictures import confusion_matrix, figures, first_layer, worst_mistakes
+from assignment.spec.training import SampleSpec
 from tests.workspace.training.invented import DATA, record
+
+OBJECTIVE = OBJECTIVES["cross_entropy"]
 
 
 def texts(figure):
@@ -20,13 +23,15 @@ def texts(figure):
 
 
 def drawn(shape, classes, synthetic):
-    test = Samples(*drawn_samples(shape, classes, 6, seed=0))
+    test = drawn_samples(SampleSpec(shape, classes), 6, seed=0)
     model = nn.Sequential(nn.Flatten(), nn.Linear(test.values[0].numel(), classes))
     names = tuple(f"$\\bad{{{number}$ 鳥" for number in range(classes))
     data = DATA.model_copy(update={"classes": names, "synthetic": synthetic})
     scores = torch.eye(classes)[test.labels.roll(1)]
     with house_style():
-        found = dict(figures(StoredRun(Path("001-Net"), record(data=data)), model, test, scores))
+        found = dict(
+            figures(StoredRun(Path("001-Net"), record(data=data)), model, test, scores, OBJECTIVE)
+        )
         assert all(as_png(figure).startswith(b"\x89PNG") for figure in found.values())
     return found
 
@@ -62,8 +67,12 @@ def test_overlaid_curves_have_a_line_for_each_run():
 def test_confusion_has_a_row_for_each_true_class_and_mistakes_come_worst_first():
     scores = torch.tensor([[0.0, 1, 0], [9, 0, 0], [0, 5, 0], [0, 0, 3]])
     labels = torch.tensor([0, 0, 0, 1])
-    assert confusion_matrix(scores, labels).tolist() == [[1, 2, 0], [0, 0, 1], [0, 0, 0]]
-    assert worst_mistakes(scores, labels, 9).tolist() == [2, 3, 0]
+    assert confusion_matrix(scores.argmax(1), labels, 3).tolist() == [
+        [1, 2, 0],
+        [0, 0, 1],
+        [0, 0, 0],
+    ]
+    assert worst_mistakes(scores, labels, OBJECTIVE).tolist() == [2, 3, 0]
 
 
 def test_shifted_images_move_each_way_and_do_not_wrap():

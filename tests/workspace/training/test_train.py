@@ -18,6 +18,7 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.learn import history, store
 from assignment.learn.data import dataset
 from assignment.learn.loop import shuffled_batches
+from assignment.spec.training import SampleSpec
 from assignment.workspace.training import trainer
 from assignment.workspace.training.student_model import ModelFailed
 from tests.learn.data.written import write_mnist
@@ -91,7 +92,7 @@ def test_a_run_has_the_weights_and_figures_of_a_plain_loop(tmp_path, monkeypatch
     saved(linear())
     run = train("LinearModel", data=tmp_path, epochs=1, batch_size=8, seed=3)
 
-    data = dataset.load_data(read_lab("mnist").data, (784,), 10, tmp_path)
+    data = dataset.load_data(read_lab("mnist").data, SampleSpec((784,), 10), tmp_path)
     torch.manual_seed(3)
     model, total, correct = nn.Linear(784, 10), 0, 0
     optimizer = torch.optim.Adam(model.parameters())

@@ -44,7 +44,7 @@ def findings(case: ModelCase) -> Iterator[Finding]:
 
 
 def _wrong_output(case: ModelCase, build: Build, output: Output) -> Finding:
-    wanted = (output.batch, case.task.outputs)
+    wanted = case.task.output_shape(output.batch)
     mistake, at = "wrong output shape", output.at or case.method("forward")
     found, hint = f"a tensor of shape {shown(output.shape)}", "print the shape after each step"
     maps = [op for _, op in on_path(output.trace) if is_map(op)] if output.trace else []

@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from torch import Tensor, nn
-from torch.nn.parameter import is_lazy
 
 from assignment.kinds.model.child.constructor import Arguments
 from assignment.kinds.model.child.description import ParameterTable, describe
 from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
 from assignment.kinds.model.evidence import Build, Mode, Output
 from assignment.trace.line_tracer import LineTracer
-from assignment.trace.tensors import is_dense
+from assignment.trace.tensors import count_trainable, is_dense
 
 MODES: tuple[Mode, ...] = ("eval", "train")
 CALLS: tuple[tuple[Mode, int], ...] = (
@@ -111,8 +110,7 @@ def _record_of(
 ) -> Build:
     if wrong := next((output for output in outputs if not output.fits), None):
         outputs[outputs.index(wrong)] = _with_steps(driver, built, wrong)
-    weights = built.registered.values()
-    trainable = sum(p.numel() for p in weights if p.requires_grad and not is_lazy(p))
+    trainable = count_trainable(built.registered.values())
     return Build(arguments=values, accepted=accepted, outputs=tuple(outputs), trainable=trainable)
 
 
@@ -127,7 +125,7 @@ def _output(driver: ModelDriver, built: BuiltModel, mode: Mode, size: int) -> Ou
     if not is_dense(value):
         return Output(mode=mode, batch=size, type=NOT_DENSE)
     floating = value.is_floating_point()
-    fits = floating and value.shape == (size, driver.task.outputs)
+    fits = floating and value.shape == driver.task.output_shape(size)
     return Output(
         mode=mode, batch=size, type="Tensor", shape=tuple(value.shape), floating=floating, fits=fits
     )

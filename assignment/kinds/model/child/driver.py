@@ -16,8 +16,10 @@ from assignment.kinds.model.child.constructor import Arguments, construct
 from assignment.kinds.model.child.scores import mark_unit_length
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Mode
+from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
 from assignment.learn.seeding import seed_everything
+from assignment.spec.training import SampleSpec
 from assignment.trace.graph.analysis import analyse
 from assignment.trace.graph.escapes import mark_escapes
 from assignment.trace.graph.nodes import Graph
@@ -29,9 +31,9 @@ SAMPLES = 128
 
 
 @functools.lru_cache(8)
-def samples_for(seed: int, classes: int, *input_shape: int) -> tuple[Tensor, Tensor]:
-    """The images and labels that models are tried on. Models are only ever given copies."""
-    return drawn_samples(input_shape, classes, SAMPLES, seed)
+def samples_for(seed: int, classes: int, *input_shape: int) -> Samples:
+    """The samples that models are tried on. Models are only ever given copies."""
+    return drawn_samples(SampleSpec(input_shape, classes), SAMPLES, seed)
 
 
 @dataclass
@@ -72,7 +74,7 @@ class ModelDriver:
 
     def __init__(self, answer: Any, task: ModelContract, plan: Plan, harness: Harness) -> None:
         self.answer, self.task, self.plan, self.harness = answer, task, plan, harness
-        self.images, self.labels = samples_for(plan.seed, task.outputs, *task.input_shape)
+        self.samples = samples_for(plan.seed, task.samples.classes, *task.samples.input_shape)
 
     def build(self, arguments: Arguments, seed: int = 0) -> Attempt[BuiltModel]:
         def make() -> tuple[nn.Module, dict[str, nn.Parameter]]:
@@ -87,7 +89,7 @@ class ModelDriver:
         return Returned(BuiltModel(model, registered, input_dtype(registered.values())))
 
     def batch(self, size: int, start: int = 0) -> Tensor:
-        return self.images.index_select(0, torch.arange(start, start + size) % SAMPLES)
+        return self.samples.inputs(torch.arange(start, start + size) % SAMPLES)
 
     def run_seed(self, seed: int) -> int:
         return self.plan.seed + 1000 + seed

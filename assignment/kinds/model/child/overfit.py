@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy  # bound now, so that a student cannot replace it
 
 from assignment.kinds.model.child.driver import SAMPLES, BuiltModel, ModelDriver
 from assignment.kinds.model.child.scores import ends_in_activation, without_final_activation
 from assignment.kinds.model.child.structure import TracedModel, is_constant
 from assignment.kinds.model.evidence import Culprit, Overfit
+from assignment.learn.history import RunDiverged
+from assignment.learn.layout import channels_last, kernels_among
+from assignment.learn.loop import NoGradient, updates
+from assignment.learn.objectives import OBJECTIVES
 from assignment.learn.optimizers import Adam
 from assignment.spec.failures import Crash
 from assignment.trace.tensors import tensors_in
@@ -54,7 +58,7 @@ def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Ov
     crash: Crash | None = None
     constant_start = None
     # Channels-last memory changes only the speed, except that `view` may refuse it.
-    channels_last = any(weight.dim() == 4 for weight in tensors_in(traced.working.built.weights()))
+    convert_kernels = bool(kernels_among(traced.working.built.weights()))
     while len(tries) < len(TRIES):
         factor, size, steps = TRIES[len(tries)]
         made = driver.build(traced.working.arguments, len(tries))
@@ -62,9 +66,10 @@ def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Ov
             crash = made.crash
             break
         run = OverfitRun(driver, traced, made.value, size, device)
-        crash = run.train(factor, steps, channels_last)
-        if crash and channels_last:
-            channels_last = False
+        with channels_last(kernels_among(run.weights) if convert_kernels else []):
+            crash = run.attempt(factor, steps)
+        if crash and convert_kernels:
+            convert_kernels = False
             continue
         constant_start = run.constant_start
         tries.append(run.losses)
@@ -104,14 +109,15 @@ class OverfitRun:
             graph = driver.trace(built, self.mode, driver.batch(self.size))
             self.forward, self.chunk, device = without_final_activation(graph), self.size, "cpu"
         self.device = device
-        self.images = driver.images.to(device, built.dtype)
-        self.labels = driver.labels.to(device)
+        self.samples = driver.samples.to(device, built.dtype)
+        self.objective = OBJECTIVES[driver.task.objective]
 
-    def train(self, factor: float, steps: int, channels_last: bool) -> Crash | None:
-        for weight in self.weights:
-            if channels_last and weight.dim() == 4:
-                weight.data = weight.data.to(memory_format=torch.channels_last)
-        return self.driver.harness.attempt_quickly(lambda: self._train(factor, steps)).crash
+    def attempt(self, factor: float, steps: int) -> Crash | None:
+        def train() -> None:
+            with suppress(NoGradient, RunDiverged):  # the losses so far tell the check enough
+                self._train(factor, steps)
+
+        return self.driver.harness.attempt_quickly(train).crash
 
     def _train(self, factor: float, steps: int) -> None:
         if self.device != "cpu":
@@ -125,15 +131,10 @@ class OverfitRun:
         self._measure()
         losses.first = losses.best
         next_measure = 0
-        for step in range(steps):
-            scores, labels = self._scores(step * self.size, self.size)
-            loss = cross_entropy(scores, labels)
-            if not loss.requires_grad or not math.isfinite(value := loss.item()):
-                return
-            losses.curve.append(value)
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
+        batches = (self._batch(step * self.size, self.size) for step in range(steps))
+        objective = replace(self.objective, loss=self._finite_loss)
+        for step, update in enumerate(updates(self.forward, batches, objective, optimizer)):
+            losses.curve.append(value := update.loss.item())
             # A batch's loss only says when it is worth measuring all the samples.
             if value <= losses.first / 2 and step >= next_measure:
                 self._measure()
@@ -141,25 +142,32 @@ class OverfitRun:
             if step % MEASURE_EVERY == MEASURE_EVERY - 1 and not losses.halved:
                 # Heavy dropout keeps the loss high in train mode although the model has learned.
                 self.built.set_mode(self.working.modes[0])
-                scores = self._measure()
+                outputs = self._measure()
                 self.built.set_mode(self.mode)
-                if (scores == scores[0]).all():  # its units have died, and will not come back
+                if (outputs == outputs[0]).all():  # its units have died, and will not come back
                     return
             if losses.halved:
                 return
 
-    def _scores(self, start: int, size: int) -> tuple[Tensor, Tensor]:
+    def _finite_loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """Stop before a NaN is passed back, which would spoil any layer that all tries share."""
+        loss = self.objective.loss(outputs, targets)
+        if not math.isfinite(loss.item()):
+            raise RunDiverged
+        return loss
+
+    def _batch(self, start: int, size: int) -> tuple[Tensor, Tensor]:
         self.driver.harness.heartbeat()
-        rows = torch.arange(start, start + size, device=self.device) % SAMPLES
-        return self.forward(self.images[rows]), self.labels[rows]
+        return self.samples.batch(torch.arange(start, start + size, device=self.device) % SAMPLES)
 
     def _measure(self) -> Tensor:
-        """Measure the loss on all the samples, and give their scores."""
+        """Measure the loss on all the samples, and give their outputs."""
         with torch.no_grad():
-            starts = range(0, SAMPLES, self.chunk)
-            scores = torch.cat([self._scores(start, self.chunk)[0] for start in starts])[:SAMPLES]
-        self.losses.best = min(self.losses.best, cross_entropy(scores, self.labels).item())
-        return scores
+            chunks = (self._batch(start, self.chunk) for start in range(0, SAMPLES, self.chunk))
+            outputs = torch.cat([self.forward(inputs) for inputs, _ in chunks])[:SAMPLES]
+        loss = self.objective.loss(outputs, self.samples.labels)
+        self.losses.best = min(self.losses.best, loss.item())
+        return outputs
 
 
 def _first_rate(weights: list[Tensor]) -> float:

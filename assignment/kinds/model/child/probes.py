@@ -39,7 +39,9 @@ class NumericProbes:
 
     def _scores(self, batch: Tensor, seed: int = 0) -> Tensor | None:
         match self.driver.run(self.working.built, "eval", batch, seed):
-            case Returned(Tensor() as out) if out.shape == (len(batch), self.driver.task.outputs):
+            case Returned(Tensor() as out) if out.shape == self.driver.task.output_shape(
+                len(batch)
+            ):
                 return out.detach().clone()
         return None
 
