@@ -21,6 +21,9 @@ class Crash(Record):
     shapes: tuple[Shape | None, ...] = ()  # of that call's arguments; None for a non-tensor
     layer_given_tensor: str | None = None  # as in `nn.ReLU(x)`, which makes a layer
 
+    def __str__(self) -> str:
+        return f"{self.error}: {self.message}".removesuffix(": ")
+
 
 class Stop(Record):
     """The process ended early. The trusted side writes this, never the student's."""

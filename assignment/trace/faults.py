@@ -33,32 +33,34 @@ def student_line(error: BaseException, locate: Locate) -> Location | None:
 
 
 def crash_of(error: BaseException, locate: Locate) -> Crash:
-    """Describe `error`, unless it is a passed limit or a real Ctrl-C, which are raised."""
-    if isinstance(error, LimitPassed):
-        raise error
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    code = last.tb_frame.f_code if last else None
-    by_statement = bool(last and code and code.co_code[last.tb_lasti] == RAISE)
-    if isinstance(error, KeyboardInterrupt) and not by_statement:
-        raise error
-
-    at, message = student_line(error, locate), _message(error)
-    # torch's CPU allocator raises a plain RuntimeError, so only its words tell.
-    on_gpu = type(error).__name__ == "OutOfMemoryError"
-    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in message:
-        raise LimitPassed("memory", at)
-    if isinstance(error, OSError) and error.errno == errno.EFBIG:
-        raise LimitPassed("file_size", at)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    code = frames[-1].f_code if frames else None
     name = error.name if isinstance(error, (NameError, AttributeError, ImportError)) else None
     return Crash(
         error=printable(type(error).__name__),
-        message=message,
-        at=at,
+        message=_message(error),
+        at=student_line(error, locate),
         name=printable(name) if isinstance(name, str) else None,
         inside=code.co_name if code and not locate(code.co_filename, 1) else None,
     )
+
+
+def raise_if_fatal(error: BaseException, crash: Crash) -> None:
+    """A passed limit and a real Ctrl-C end all the checks, so they are not reported as a crash."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    by_statement = last and last.tb_frame.f_code.co_code[last.tb_lasti] == RAISE
+    if isinstance(error, LimitPassed) or (
+        isinstance(error, KeyboardInterrupt) and not by_statement
+    ):
+        raise error
+    # torch's CPU allocator raises a plain RuntimeError, so only its words tell.
+    on_gpu = crash.error == "OutOfMemoryError"
+    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in crash.message:
+        raise LimitPassed("memory", crash.at)
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        raise LimitPassed("file_size", crash.at)
 
 
 def _message(error: BaseException) -> str:

@@ -19,7 +19,7 @@ from torch.nn.parameter import is_lazy
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker
-from assignment.trace.faults import Locate, crash_of
+from assignment.trace.faults import Locate, crash_of, raise_if_fatal
 
 NO_CUDA = functools.wraps(torch.cuda.is_available)(lambda: False)
 NO_MPS = functools.wraps(torch.backends.mps.is_available)(lambda: False)
@@ -85,6 +85,7 @@ class Harness:
 
     def _crash(self, error: BaseException, tracker: CallTracker | None) -> Crash:
         crash = crash_of(error, self.locate)
+        raise_if_fatal(error, crash)
         if tracker and tracker.refused and tracker.refused[0] is error:
             call = tracker.refused[1]
             shapes = tuple(_shape(argument) for argument in call.args[:4])

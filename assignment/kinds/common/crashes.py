@@ -49,7 +49,7 @@ def crash_finding(crash: Crash, expected: str, at: Location | None = None) -> Fi
         f"raises {crash.error}",
         crash.at or at,
         expected=expected,
-        found=f"{crash.error}: {crash.message}".removesuffix(": ") + context,
+        found=f"{crash}{context}",
         hint=ERROR_HINTS.get(crash.error, "run this line yourself and look at what it is given"),
     )
 

@@ -68,4 +68,4 @@ def _uncomparable(value: Value) -> str | None:
 
 
 def _described(crash: Crash) -> str:
-    return f"{crash.error}: {crash.message}" + (f" ({crash.at})" if crash.at else "")
+    return f"{crash} ({crash.at})" if crash.at else str(crash)

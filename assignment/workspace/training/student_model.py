@@ -17,11 +17,12 @@ from pydantic import JsonValue
 from torch import nn
 
 from assignment.errors import UserError
+from assignment.kinds.common.crashes import is_unwritten
 from assignment.kinds.model.child.constructor import Arguments, construct
 from assignment.kinds.model.contract import require_model
 from assignment.spec.records import Location, source_line
-from assignment.text import printable, shortened
-from assignment.trace.faults import student_line
+from assignment.text import printable
+from assignment.trace.faults import crash_of
 from assignment.workspace.answer import Answer
 
 NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
@@ -85,12 +86,12 @@ class StudentModel:
             model.to(example.device, example.dtype)
             model.eval()
             with torch.no_grad():
-                scores = model(example.clone())
+                outputs = model(example.clone())
         wanted = self.task.output_shape(len(example))
-        if not isinstance(scores, torch.Tensor):
-            raise self._failure(f"it returns a {type(scores).__name__}, not a tensor of {wanted}")
-        if scores.shape != wanted:
-            raise self._failure(f"it returns the shape {tuple(scores.shape)}, not {wanted}")
+        if not isinstance(outputs, torch.Tensor):
+            raise self._failure(f"it returns a {type(outputs).__name__}, not a tensor of {wanted}")
+        if outputs.shape != wanted:
+            raise self._failure(f"it returns the shape {tuple(outputs.shape)}, not {wanted}")
         if not any(parameter.requires_grad for parameter in model.parameters()):
             raise self._failure("it has no trainable parameters")
         return model
@@ -101,13 +102,11 @@ class StudentModel:
         try:
             yield
         except (Exception, SystemExit) as error:
-            at = student_line(error, self.answer.locate)
-            if at is None and isinstance(error, OSError | UserError):
+            crash = crash_of(error, self.answer.locate)
+            if crash.at is None and isinstance(error, OSError | UserError):
                 raise
-            problem = shortened(f"{type(error).__name__}: {error}".rstrip(": "), 600)
-            if at and isinstance(error, NotImplementedError) and not str(error):
-                problem = "this part is not written yet"
-            raise self._failure(problem, at) from error
+            problem = "this part is not written yet" if is_unwritten(crash) else str(crash)
+            raise self._failure(problem, crash.at) from error
 
     def _load(self) -> type[nn.Module]:
         program = self.answer.program
@@ -117,10 +116,9 @@ class StudentModel:
         try:
             cls = self.answer.load()
         except (Exception, SystemExit) as error:
-            at = student_line(error, self.answer.locate) or program.definition
-            raise UserError(
-                f"{at}: {type(error).__name__}: {error}. Run `lab check` for more help"
-            ) from error
+            crash = crash_of(error, self.answer.locate)
+            at = crash.at or program.definition
+            raise UserError(f"{at}: {crash}. Run `lab check` for more help") from error
         if not (isinstance(cls, type) and issubclass(cls, nn.Module)):
             raise self._failure("it is not a subclass of nn.Module")
         return cls
