@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
+from assignment.kinds.model.child.self_test import self_test
 from assignment.kinds.registry import load_kinds
 from assignment.learn.seeding import seed_everything
 from assignment.load.execute import load, location_of
@@ -49,12 +50,11 @@ def observe(
 
 
 def warm_up() -> None:
-    """Run the kinds' self-tests, which pays the first-use costs of torch and pydantic."""
+    """Observe a model that is right. This pays the first-use costs of torch and pydantic."""
     harness = Harness(lambda: None, location_of)
     with harness.patched():
-        for kind in load_kinds().values():
-            for section in kind.self_test(harness):
-                Evidence.of(section).model_dump_json()
+        for section in self_test(harness):
+            Evidence.of(section).model_dump_json()
 
 
 def _still_works() -> bool:

@@ -30,11 +30,10 @@ class AccuracyKind(Kind[AccuracyTask]):
         case = AccuracyCase(job, evidence, reference, as_model.checks)
         verdict, metrics = case.measured()
         checks, training = as_model.checks | {"accuracy": verdict}, evidence.find(Training)
-        return case.result(
-            {name: checks[name] for name in job.task.checks},
-            as_model.stages,
-            training.curve if training and training.curve else as_model.loss_curve,
-            metrics,
+        return as_model.replace(
+            checks={name: checks[name] for name in job.task.checks},
+            loss_curve=training.curve if training and training.curve else as_model.loss_curve,
+            metrics=metrics,
         )
 
     def prepare_data(

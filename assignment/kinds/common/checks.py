@@ -10,7 +10,7 @@ from assignment.kinds.common.crashes import stop_finding
 from assignment.kinds.common.evidence import Evidence, SectionT
 from assignment.kinds.common.job import JobFor, TaskT
 from assignment.spec.records import Location, Record
-from assignment.spec.result import CheckResult, Finding, Stage, Status, TaskResult
+from assignment.spec.result import CheckResult, Finding, Status, TaskResult
 
 CaseT = TypeVar("CaseT")
 
@@ -82,21 +82,12 @@ class Case(Generic[TaskT]):
                 )
         return results
 
-    def result(
-        self,
-        checks: dict[str, CheckResult],
-        stages: tuple[Stage, ...] = (),
-        loss_curve: tuple[float, ...] = (),
-        metrics: dict[str, float] | None = None,
-    ) -> TaskResult:
+    def result(self, checks: dict[str, CheckResult]) -> TaskResult:
         return TaskResult(
             title=self.task.title,
             checks=checks,
             definition=self.definition,
             code=tuple(self.job.program.code()),
-            stages=stages,
-            loss_curve=loss_curve,
-            metrics=metrics or {},
         )
 
 

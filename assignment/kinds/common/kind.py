@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from assignment.kinds.common.checks import Case, Check
 from assignment.kinds.common.contract import Contract, NeededData
-from assignment.kinds.common.evidence import Evidence, Section
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.common.job import JobFor, TrainingData
 from assignment.spec.records import Record
 from assignment.spec.result import TaskResult
-
-if TYPE_CHECKING:
-    from assignment.trace.harness import Harness
 
 TaskT = TypeVar("TaskT", bound=Contract)
 Preload = tuple[str, tuple[int, ...]]  # a function, as "module:name", and its arguments
@@ -65,7 +62,3 @@ class Kind(Generic[TaskT]):
     def preloads(self, job: JobFor[TaskT]) -> list[Preload]:
         """Cached calls that the worker makes once, so that its children need not."""
         return []
-
-    def self_test(self, harness: Harness) -> Iterable[Section]:
-        """Observe an answer that is known to be right, and raise if that does not work."""
-        return ()

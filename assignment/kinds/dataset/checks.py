@@ -1,5 +1,3 @@
-"""The checks of a data set."""
-
 from __future__ import annotations
 
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""The contract of a task whose answer is a data set."""
-
 from __future__ import annotations
 
 from typing import Literal

@@ -1,5 +1,3 @@
-"""The `dataset` kind."""
-
 from assignment.kinds.dataset.checks import CHECKS
 from assignment.kinds.function.checks.case import ExampleCase
 from assignment.kinds.function.kind import ExampleKind

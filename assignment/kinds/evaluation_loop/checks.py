@@ -1,5 +1,3 @@
-"""The checks of an evaluation loop."""
-
 from __future__ import annotations
 
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""The contract of an evaluation loop."""
-
 from __future__ import annotations
 
 from typing import Literal

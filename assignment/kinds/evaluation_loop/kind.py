@@ -1,5 +1,3 @@
-"""The `evaluation_loop` kind."""
-
 from assignment.kinds.common.kind import Kind
 from assignment.kinds.evaluation_loop.checks import CHECKS
 from assignment.kinds.evaluation_loop.contract import EvaluationLoopTask

@@ -1,5 +1,3 @@
-"""The contract of a task whose answer is an `nn.Module`."""
-
 from __future__ import annotations
 
 from collections.abc import Mapping

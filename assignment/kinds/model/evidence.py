@@ -35,7 +35,6 @@ class Operation(Record):
 class Trace(Record):
     """One forward pass, in running order. Operation 0 is the input."""
 
-    batch: int
     operations: tuple[Operation, ...]
 
     @model_validator(mode="after")
@@ -159,4 +158,4 @@ class DeviceFault(Record):
 class Portability(Section):
     """What went wrong after a move to another device and to float64."""
 
-    faults: tuple[DeviceFault, ...] = ()
+    fault: DeviceFault | None = None

@@ -1,12 +1,9 @@
-"""The `model` kind."""
-
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from assignment.kinds.common.checks import Check
-from assignment.kinds.common.evidence import Evidence, Section
+from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.common.job import JobFor
 from assignment.kinds.common.kind import Kind, Preload
 from assignment.kinds.model.checks import (
@@ -23,9 +20,6 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Overfit, Structure
 from assignment.spec.records import Record
 from assignment.spec.result import Stage, TaskResult
-
-if TYPE_CHECKING:
-    from assignment.trace.harness import Harness
 
 CHECKS: dict[str, Check[ModelCase]] = {
     "shape": Check("one row of scores for each sample, at any batch size", shape.findings),
@@ -52,8 +46,7 @@ class ModelKind(Kind[ModelContract]):
     ) -> TaskResult:
         case = ModelCase(job, evidence)
         structure, trained = evidence.find(Structure), evidence.find(Overfit)
-        return case.result(
-            case.run(self.checks(job)),
+        return case.result(case.run(self.checks(job))).replace(
             stages=_stages(structure) if structure else (),
             loss_curve=trained.curve if trained else (),
         )
@@ -62,11 +55,6 @@ class ModelKind(Kind[ModelContract]):
         input_shape, classes = job.task.samples
         arguments = (job.plan.seed, classes, *input_shape)
         return [("assignment.kinds.model.child.driver:samples_for", arguments)]
-
-    def self_test(self, harness: Harness) -> Iterable[Section]:
-        from assignment.kinds.model.child.self_test import self_test
-
-        return self_test(harness)
 
 
 KIND = ModelKind("assignment.kinds.model.child.observer:observe_model", CHECKS)

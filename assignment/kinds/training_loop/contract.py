@@ -1,5 +1,3 @@
-"""The contract of a training loop."""
-
 from __future__ import annotations
 
 from typing import Literal

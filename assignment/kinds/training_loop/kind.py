@@ -1,5 +1,3 @@
-"""The `training_loop` kind."""
-
 from assignment.kinds.common.kind import Kind
 from assignment.kinds.loop.case import LoopCase
 from assignment.kinds.training_loop.checks import CHECKS

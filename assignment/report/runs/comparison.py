@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from assignment.files import write_atomically
@@ -80,9 +80,6 @@ class Comparison(Shown):
         write_atomically(page.with_suffix(".png"), self.curves_png)
         write_atomically(page, render(__package__, "compare.html", comparison=self))
         self.page = page
-
-    def renderable(self) -> RenderableType:
-        return self
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield from _table(self.rows, options.max_width)

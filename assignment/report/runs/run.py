@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, RenderResult
 
 from assignment.learn.store import StoredRun
 from assignment.report.terminal.lines import labelled, plain
@@ -38,9 +38,9 @@ class Run(StoredRun, Shown):
         if record.explanation:
             yield record.explanation
 
-    def renderable(self) -> RenderableType:
-        lines = [labelled("", plain(text, "bold")) for text in self.outcome()]
-        return Group(*lines, plain(f"Saved in {self.folder}"))
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield from (labelled("", plain(text, "bold")) for text in self.outcome())
+        yield plain(f"Saved in {self.folder}")
 
     def _repr_html_(self) -> str:
         from assignment.report.pages.environment import render_fragment

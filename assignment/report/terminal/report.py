@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.text import Text
 
 from assignment.report.terminal.lines import labelled, plain
@@ -38,15 +38,14 @@ class Report(Shown):
     def __repr__(self) -> str:
         return f"<Report: {tally(self.result)}>"
 
-    def renderable(self) -> RenderableType:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield from explanations(self.result.tasks)
         width = max(map(len, self.result.tasks))
-        return Group(
-            *explanations(self.result.tasks),
-            *(_task_line(name.ljust(width), task) for name, task in self.result.tasks.items()),
-            *notes(self.result),
-            Text(),
-            plain(f"{self.result.lab}: {tally(self.result)}", "bold"),
-        )
+        for name, task in self.result.tasks.items():
+            yield _task_line(name.ljust(width), task)
+        yield from notes(self.result)
+        yield Text()
+        yield plain(f"{self.result.lab}: {tally(self.result)}", "bold")
 
     def _repr_html_(self) -> str:
         from assignment.report.pages.result import result_fragment

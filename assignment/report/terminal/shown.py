@@ -7,7 +7,7 @@ import sys
 from abc import ABC, abstractmethod
 from typing import Any
 
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 
 from assignment.report.terminal.console import make_console
 
@@ -20,7 +20,7 @@ class Shown(ABC):
     _shown_in_cell: int | None = None
 
     @abstractmethod
-    def renderable(self) -> RenderableType: ...
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult: ...
 
     @abstractmethod
     def _repr_html_(self) -> str: ...
@@ -28,7 +28,7 @@ class Shown(ABC):
     def show(self) -> None:
         shell = running_shell()
         if shell is None:
-            make_console().print(self.renderable())
+            make_console().print(self)
             return
         from IPython.display import display
 
@@ -41,7 +41,7 @@ class Shown(ABC):
             self.show()
 
     def __str__(self) -> str:
-        return as_text(self.renderable())
+        return as_text(self)
 
 
 def as_text(renderable: RenderableType) -> str:

@@ -10,7 +10,7 @@ from rich.text import Text
 from assignment.report.terminal.lines import GAP, column, labelled, plain, table_lines, table_width
 from assignment.report.terminal.report import explanations, notes
 from assignment.report.terminal.shown import Shown
-from assignment.spec.result import Result, Stage, TaskResult
+from assignment.spec.result import Result, Stage
 
 HEADINGS = ("operation", "output shape", "parameters", "share", "line")
 NUMBERS = {"parameters", "share"}
@@ -38,9 +38,6 @@ class ModelSummary(Shown):
     def __repr__(self) -> str:
         return f"<Summary of {self.call}: {self.parameters:,} parameters>"
 
-    def renderable(self) -> RenderableType:
-        return self
-
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         place = f"  {self.task.definition}" if self.task.definition else ""
         yield labelled("", Text.assemble(plain(self.call, "bold"), plain(place, "cyan")))
@@ -60,11 +57,8 @@ class ModelSummary(Shown):
     def _repr_html_(self) -> str:
         from assignment.report.pages.result import task_fragment
 
-        task = self.task
-        if task.passed:  # "1 of 1 passed" would read as a verdict on the whole task
-            task = TaskResult(
-                title=task.title, checks={}, definition=task.definition, stages=task.stages
-            )
+        # "1 of 1 passed" would read as a verdict on the whole task.
+        task = self.task.replace(checks={}) if self.task.passed else self.task
         return task_fragment(self.call, task)
 
     def _table(self, width: int) -> Iterator[RenderableType]:

@@ -57,7 +57,7 @@ def test_any_student_text_stays_text_and_fits_any_width():
         width = chance.randrange(24, 120)
         for shown in (Report(result(text)), ModelSummary(result(text), {})):
             console = Console(file=io.StringIO(), width=width, color_system=None)
-            console.print(shown.renderable())
+            console.print(shown)
             printed = console.file.getvalue()
             assert all(line.isprintable() and len(line) <= width for line in printed.split("\n"))
             assert all(
@@ -67,7 +67,7 @@ def test_any_student_text_stays_text_and_fits_any_width():
 
 def test_a_narrow_summary_keeps_every_figure_whole():
     console = Console(file=io.StringIO(), width=30)
-    console.print(ModelSummary(result("conv2d"), {}).renderable())
+    console.print(ModelSummary(result("conv2d"), {}))
     assert all(
         fact in console.file.getvalue() for fact in ("3 x 16 x 28 x 28", "1,234,567", "100.0%")
     )

@@ -58,7 +58,7 @@ def test_a_narrow_console_loses_no_figure(width):
     comparison = compared(record(), record([0.9], settings={"lr": 0.1, "batch_size": 1234}))
     console = Console(width=width, color_system=None)
     with console.capture() as captured:
-        console.print(comparison.renderable())
+        console.print(comparison)
     lines = captured.get().splitlines()
     for value in comparison.rows[1].values():
         assert any(line.split()[:1] == ["2"] and value in line for line in lines)

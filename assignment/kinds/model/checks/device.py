@@ -13,7 +13,7 @@ from assignment.spec.result import Finding
 
 def findings(case: ModelCase) -> Iterator[Finding]:
     made_in_forward = {each.at for each in case.running.parameters if each.made_in_forward}
-    for fault in case.section(Portability).faults:
+    if fault := case.section(Portability).fault:
         if fault.kind == "mixed" and fault.at in made_in_forward:
             raise Blocked  # `parameters` has said that this layer is made in `forward`
         yield _finding(case, fault)

@@ -79,7 +79,7 @@ def describe(graph: Graph, indices: dict[Node, int]) -> Trace:
         groups[-1].append(node)
         position[node] = len(groups) - 1
     operations = (_operation(group, position, indices) for group in groups)
-    return Trace(batch=len(graph.inputs[0].value), operations=tuple(operations))
+    return Trace(operations=tuple(operations))
 
 
 def _has_map(group: list[Node]) -> bool:

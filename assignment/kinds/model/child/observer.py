@@ -39,4 +39,4 @@ def observe_model(
         if fault or traced.new_weights_each_call:  # such weights cannot learn
             yield fault or Overfit()
         else:
-            yield observe_overfit(driver, traced, "cpu" if portability.faults else job.device)
+            yield observe_overfit(driver, traced, "cpu" if portability.fault else job.device)

@@ -20,12 +20,12 @@ def observe_portability(
     """`backward` is False where that pass fails on the CPU too, which `overfit` reports."""
     if named := driver.harness.tracker.named_device:
         fault = DeviceFault(target="cpu", kind="named", operation=named.name, at=named.at)
-        return Portability(faults=(fault,))
+        return Portability(fault=fault)
     probe = PortabilityProbe(driver, traced, backward)
     found = probe.on_pretend_gpu() or _through_numpy(traced)
     if not found and device != "cpu":
         found = probe.on_real_target(device)
-    return Portability(faults=(found,) if found else ())
+    return Portability(fault=found)
 
 
 def _through_numpy(traced: TracedModel) -> DeviceFault | None:
