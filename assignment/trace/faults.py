@@ -45,7 +45,7 @@ def crash_of(error: BaseException, locate: Locate) -> Crash:
     )
 
 
-def raise_if_fatal(error: BaseException, crash: Crash) -> None:
+def raise_if_fatal(error: BaseException, locate: Locate) -> None:
     """A passed limit and a real Ctrl-C end all the checks, so they are not reported as a crash."""
     last = error.__traceback__
     while last and last.tb_next:
@@ -56,11 +56,11 @@ def raise_if_fatal(error: BaseException, crash: Crash) -> None:
     ):
         raise error
     # torch's CPU allocator raises a plain RuntimeError, so only its words tell.
-    on_gpu = crash.error == "OutOfMemoryError"
-    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in crash.message:
-        raise LimitPassed("memory", crash.at)
+    on_gpu = type(error).__name__ == "OutOfMemoryError"
+    if isinstance(error, MemoryError) or on_gpu or "can't allocate memory" in _message(error):
+        raise LimitPassed("memory", student_line(error, locate))
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
-        raise LimitPassed("file_size", crash.at)
+        raise LimitPassed("file_size", student_line(error, locate))
 
 
 def _message(error: BaseException) -> str:

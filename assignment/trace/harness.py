@@ -84,8 +84,8 @@ class Harness:
             torch.set_grad_enabled(True)
 
     def _crash(self, error: BaseException, tracker: CallTracker | None) -> Crash:
+        raise_if_fatal(error, self.locate)
         crash = crash_of(error, self.locate)
-        raise_if_fatal(error, crash)
         if tracker and tracker.refused and tracker.refused[0] is error:
             call = tracker.refused[1]
             shapes = tuple(_shape(argument) for argument in call.args[:4])

@@ -44,9 +44,9 @@ class ModelKind(Kind[ModelContract]):
     def judge(
         self, job: JobFor[ModelContract], evidence: Evidence, reference: Record | None
     ) -> TaskResult:
-        case = ModelCase(job, evidence)
         structure, trained = evidence.find(Structure), evidence.find(Overfit)
-        return case.result(case.run(self.checks(job))).replace(
+        result = super().judge(job, evidence, reference)
+        return result.replace(
             stages=_stages(structure) if structure else (),
             loss_curve=trained.curve if trained else (),
         )
@@ -57,7 +57,7 @@ class ModelKind(Kind[ModelContract]):
         return [("assignment.kinds.model.child.driver:samples_for", arguments)]
 
 
-KIND = ModelKind("assignment.kinds.model.child.observer:observe_model", CHECKS)
+KIND = ModelKind("assignment.kinds.model.child.observer:observe_model", CHECKS, ModelCase)
 
 
 def _stages(structure: Structure) -> tuple[Stage, ...]:

@@ -22,7 +22,3 @@ def tasks_html(tasks: Mapping[str, TaskResult], notes: Iterable[str] = ()) -> Ma
 
 def result_fragment(result: Result) -> str:
     return render_fragment(SHARED, "result.html", tasks=result.tasks, notes=result.notes, **DRAWING)
-
-
-def task_fragment(name: str, task: TaskResult) -> str:
-    return render_fragment(SHARED, "result.html", tasks={name: task}, notes=(), **DRAWING)

@@ -97,8 +97,6 @@ def _findings(task: TaskResult, check: CheckResult) -> Iterator[RenderableType]:
         if finding.at is not None:
             source = shortened((task.source_line(finding.at) or "").strip(), LONGEST_SOURCE)
             yield labelled("  ", Text.assemble(plain(finding.at, "cyan"), plain(f"    {source}")))
-        elif finding.file is not None:
-            yield labelled("  ", plain(finding.file, "cyan"))
         yield labelled("  expected  ", finding.expected)
         yield labelled("  found     ", finding.found)
         if finding.hint:

@@ -55,11 +55,11 @@ class ModelSummary(Shown):
         yield from notes(self.result)
 
     def _repr_html_(self) -> str:
-        from assignment.report.pages.result import task_fragment
+        from assignment.report.pages.result import result_fragment
 
         # "1 of 1 passed" would read as a verdict on the whole task.
         task = self.task.replace(checks={}) if self.task.passed else self.task
-        return task_fragment(self.call, task)
+        return result_fragment(Result(lab=self.result.lab, tasks={self.call: task}))
 
     def _table(self, width: int) -> Iterator[RenderableType]:
         """A table that is too wide becomes a list, so that no figure is cut."""

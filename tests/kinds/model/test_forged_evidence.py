@@ -10,7 +10,7 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.judge import judge
 from assignment.kinds.lab import read_lab
 from assignment.kinds.model.evidence import Structure
-from assignment.report.pages.result import task_fragment
+from assignment.report.pages.result import tasks_html
 from assignment.report.terminal.report import Report
 from assignment.spec.result import Result
 from autograder.spec.scoring import scored
@@ -82,7 +82,7 @@ def test_any_valid_evidence_gets_a_sound_verdict_and_a_safe_page(name, count=600
     for text in hostile_first[:PAGES]:
         result = Result(lab="mnist", tasks={"Forged": verdicts[text]})
         assert Result.model_validate_json(result.to_json()) == result
-        page = task_fragment("Forged", verdicts[text])
+        page = tasks_html({"Forged": verdicts[text]})
         assert all(check in page for check in verdicts[text].checks)
         assert "<script>" not in page
         assert "\x1b" not in page + str(Report(result))

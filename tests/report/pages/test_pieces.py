@@ -8,10 +8,14 @@ from assignment.report.pages.curve import curve_points
 from assignment.report.pages.diagram import diagram
 from assignment.report.pages.environment import number, prose
 from assignment.report.pages.excerpt import excerpt
-from assignment.report.pages.result import task_fragment
+from assignment.report.pages.result import result_fragment
 from assignment.spec.records import Block, Location
-from assignment.spec.result import CheckResult, Stage, TaskResult
+from assignment.spec.result import CheckResult, Result, Stage, TaskResult
 from tests.review.invented import line, task
+
+
+def page_of(task):
+    return result_fragment(Result(lab="lab", tasks={"Net": task}))
 
 
 def text_of(markup):
@@ -47,7 +51,7 @@ def test_a_huge_model_makes_a_small_page_and_loses_no_parameter():
     )
     assert diagram(stages, ()).parameters == 10_000
     code = (Block(at=line(1), source=("x = " + "1, " * 5000 + "\n") * 300),)
-    page = task_fragment("Net", task(50, stages=stages, loss_curve=(1.0,) * 50_000, code=code))
+    page = page_of(task(50, stages=stages, loss_curve=(1.0,) * 50_000, code=code))
     assert "4,958 more operations" in page
     assert len(page) < 80_000
 
@@ -59,7 +63,7 @@ def test_a_curve_keeps_both_its_ends():
 
 def test_a_local_check_shows_counts_in_place_of_points():
     checks = {name: CheckResult(status=name, title="t") for name in ("passed", "skipped")}
-    assert "1 of 2 passed" in task_fragment("Net", TaskResult(title="A net", checks=checks))
+    assert "1 of 2 passed" in page_of(TaskResult(title="A net", checks=checks))
 
 
 def test_quoted_code_is_set_as_code_and_a_lone_backtick_stays():

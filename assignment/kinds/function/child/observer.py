@@ -38,15 +38,22 @@ def try_examples(
 
 
 def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, harness: Harness) -> Call:
-    monitor, counter = CallMonitor(harness, task.forbid), _OutcomeCounter()
+    monitor = CallMonitor(harness, task.forbid)
+    values: dict[Hashable, Value] = {}  # each distinct result, by its fingerprint
+    counts: Counter[Hashable] = Counter()
     facts: dict[str, Any] = {}
+
+    def count(result: object) -> None:
+        if (key := fingerprint(result)) not in values:
+            values[key] = value_of(result)
+        counts[key] += 1
 
     def watched() -> None:
         for _ in range(WATCHED_DRAWS if task.draws else REPEATS):
             used = copies(arguments)
             with monitor.watching():
                 result = function(*used)
-            counter.add(result)
+            count(result)
             if not facts and (name := first_changed(arguments, used)):
                 at = monitor.written_at(used[list(arguments).index(name)])
                 facts.update(changed=name, changed_at=at)
@@ -54,34 +61,17 @@ def _call(function: Any, arguments: dict[str, Any], task: FunctionTask, harness:
     def at_full_speed() -> None:
         for _ in range(WATCHED_DRAWS, task.draws or 0):
             harness.heartbeat()
-            counter.add(function(*copies(arguments)))
-            if len(counter.counts) >= MAX_OUTCOMES:
+            count(function(*copies(arguments)))
+            if len(counts) >= MAX_OUTCOMES:
                 return
 
     crash = harness.attempt(watched).crash
     if task.draws and not crash:
         crash = harness.attempt_quickly(at_full_speed).crash
     return Call(
-        outcomes=counter.outcomes(),
+        outcomes=tuple(Outcome(value=values[key], count=times) for key, times in counts.items()),
         crash=crash,
         at=monitor.returned_at,
         forbidden=monitor.forbidden,
         **facts,
     )
-
-
-class _OutcomeCounter:
-    """The distinct results, and how often each came."""
-
-    def __init__(self) -> None:
-        self.values: dict[Hashable, Value] = {}
-        self.counts: Counter[Hashable] = Counter()
-
-    def add(self, result: object) -> None:
-        key = fingerprint(result)
-        if key not in self.values:
-            self.values[key] = value_of(result)
-        self.counts[key] += 1
-
-    def outcomes(self) -> tuple[Outcome, ...]:
-        return tuple(Outcome(value=self.values[key], count=n) for key, n in self.counts.items())
