@@ -17,11 +17,12 @@ from pydantic import JsonValue
 from torch import nn
 
 from assignment.errors import UserError
+from assignment.kinds.common.crashes import is_unwritten
 from assignment.kinds.model.child.constructor import Arguments, construct
 from assignment.kinds.model.contract import require_model
 from assignment.spec.records import Location, source_line
-from assignment.text import printable, shortened
-from assignment.trace.faults import student_line
+from assignment.text import printable
+from assignment.trace.faults import crash_of
 from assignment.workspace.answer import Answer
 
 NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
@@ -76,42 +77,36 @@ class StudentModel:
             )
         return arguments
 
-    def afresh(self) -> contextlib.AbstractContextManager[None]:
-        """A live class may use a layer made in another cell. Each run trains a copy of it."""
-        return self.answer.isolated()
-
     def build(self, arguments: Mapping[str, object], example: torch.Tensor) -> nn.Module:
         """Build a new model, and make sure that it runs on `example` and can be trained."""
         cls = self._load()
-        with self.blamed():
+        with self.errors_explained():
             layers = {name: each for name, each in arguments.items() if isinstance(each, nn.Module)}
             model = construct(cls, Arguments(named={**arguments, **copy.deepcopy(layers)}))
             model.to(example.device, example.dtype)
             model.eval()
             with torch.no_grad():
-                scores = model(example.clone())
-        wanted = (len(example), self.task.outputs)
-        if not isinstance(scores, torch.Tensor):
-            raise self._failure(f"it returns a {type(scores).__name__}, not a tensor of {wanted}")
-        if scores.shape != wanted:
-            raise self._failure(f"it returns the shape {tuple(scores.shape)}, not {wanted}")
+                outputs = model(example.clone())
+        wanted = self.task.output_shape(len(example))
+        if not isinstance(outputs, torch.Tensor):
+            raise self._failure(f"it returns a {type(outputs).__name__}, not a tensor of {wanted}")
+        if outputs.shape != wanted:
+            raise self._failure(f"it returns the shape {tuple(outputs.shape)}, not {wanted}")
         if not any(parameter.requires_grad for parameter in model.parameters()):
             raise self._failure("it has no trainable parameters")
         return model
 
     @contextlib.contextmanager
-    def blamed(self) -> Iterator[None]:
+    def errors_explained(self) -> Iterator[None]:
         """Turn an error into a `ModelFailed`, at the student's line if it has one."""
         try:
             yield
         except (Exception, SystemExit) as error:
-            at = student_line(error, self.answer.locate)
-            if at is None and isinstance(error, OSError | UserError):
+            crash = crash_of(error, self.answer.locate)
+            if crash.at is None and isinstance(error, OSError | UserError):
                 raise
-            problem = shortened(f"{type(error).__name__}: {error}".rstrip(": "), 600)
-            if at and isinstance(error, NotImplementedError) and not str(error):
-                problem = "this part is not written yet"
-            raise self._failure(problem, at) from error
+            problem = "this part is not written yet" if is_unwritten(crash) else str(crash)
+            raise self._failure(problem, crash.at) from error
 
     def _load(self) -> type[nn.Module]:
         program = self.answer.program
@@ -121,10 +116,9 @@ class StudentModel:
         try:
             cls = self.answer.load()
         except (Exception, SystemExit) as error:
-            at = student_line(error, self.answer.locate) or program.definition
-            raise UserError(
-                f"{at}: {type(error).__name__}: {error}. Run `lab check` for more help"
-            ) from error
+            crash = crash_of(error, self.answer.locate)
+            at = crash.at or program.definition
+            raise UserError(f"{at}: {crash}. Run `lab check` for more help") from error
         if not (isinstance(cls, type) and issubclass(cls, nn.Module)):
             raise self._failure("it is not a subclass of nn.Module")
         return cls

@@ -13,10 +13,13 @@ from torch.nn.parameter import is_lazy
 
 from assignment.kinds.common.job import Plan
 from assignment.kinds.model.child.constructor import Arguments, construct
+from assignment.kinds.model.child.scores import mark_unit_length
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Mode
+from assignment.learn.data.samples import Samples
 from assignment.learn.data.synthetic import drawn_samples
 from assignment.learn.seeding import seed_everything
+from assignment.spec.training import SampleSpec
 from assignment.trace.graph.analysis import analyse
 from assignment.trace.graph.escapes import mark_escapes
 from assignment.trace.graph.nodes import Graph
@@ -28,9 +31,9 @@ SAMPLES = 128
 
 
 @functools.lru_cache(8)
-def samples_for(seed: int, classes: int, *input_shape: int) -> tuple[Tensor, Tensor]:
-    """The images and labels that models are tried on. Models are only ever given copies."""
-    return drawn_samples(input_shape, classes, SAMPLES, seed)
+def samples_for(seed: int, classes: int, *input_shape: int) -> Samples:
+    """The samples that models are tried on. Models are only ever given copies."""
+    return drawn_samples(SampleSpec(input_shape, classes), SAMPLES, seed)
 
 
 @dataclass
@@ -40,7 +43,7 @@ class BuiltModel:
     model: nn.Module
     registered: dict[str, nn.Parameter]  # as the constructor left them
     dtype: torch.dtype
-    # Layers and weights that the model uses without registering. Other checks look past that.
+    # Layers and weights that the model uses without registering. Only `parameters` objects.
     unregistered_layers: nn.ModuleList = field(default_factory=nn.ModuleList)
     unregistered_weights: list[Tensor] = field(default_factory=list)
     tracked: set[Mode] = field(default_factory=set)  # the modes that have run under the tracker
@@ -71,7 +74,7 @@ class ModelDriver:
 
     def __init__(self, answer: Any, task: ModelContract, plan: Plan, harness: Harness) -> None:
         self.answer, self.task, self.plan, self.harness = answer, task, plan, harness
-        self.images, self.labels = samples_for(plan.seed, task.outputs, *task.input_shape)
+        self.samples = samples_for(plan.seed, task.samples.classes, *task.samples.input_shape)
 
     def build(self, arguments: Arguments, seed: int = 0) -> Attempt[BuiltModel]:
         def make() -> tuple[nn.Module, dict[str, nn.Parameter]]:
@@ -86,7 +89,7 @@ class ModelDriver:
         return Returned(BuiltModel(model, registered, input_dtype(registered.values())))
 
     def batch(self, size: int, start: int = 0) -> Tensor:
-        return self.images.index_select(0, torch.arange(start, start + size) % SAMPLES)
+        return self.samples.inputs(torch.arange(start, start + size) % SAMPLES)
 
     def run_seed(self, seed: int) -> int:
         return self.plan.seed + 1000 + seed
@@ -130,20 +133,21 @@ class ModelDriver:
 
     def trace(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
         """Record and analyse one call. After a crash, the graph ends just before the failure."""
-        graph = self._record(built, mode, batch)
+        graph = self._record(built, mode, [batch])
         other = 0.7 * self.batch(len(batch), start=len(batch) + 1)
-        bends = mark_escapes(graph, lambda x: self._record(built, mode, x), other)
-        analyse(graph, bends)
+        nonlinear = mark_escapes(graph, functools.partial(self._record, built, mode), [other])
+        analyse(graph, nonlinear)
+        mark_unit_length(graph)
         return graph
 
-    def _record(self, built: BuiltModel, mode: Mode, batch: Tensor) -> Graph:
+    def _record(self, built: BuiltModel, mode: Mode, inputs: list[Tensor]) -> Graph:
         tracker = self.harness.tracker
-        batch = batch.to(built.dtype, copy=True)
-        recorder = Recorder(tracker, batch)
+        inputs = [each.to(built.dtype, copy=True) for each in inputs]
+        recorder = Recorder(tracker, inputs)
 
         def forward() -> object:
             with recorder:
-                return built.model(batch)
+                return built.model(*inputs)
 
         tracker.refused = None
         with replaced(tracker, "listener", recorder.notice):
@@ -156,7 +160,7 @@ class ModelDriver:
         ends = [recorder.read(tensor) for tensor in tensors_in(output)]
         graph.connect()
         if crash:
-            ends = [node for node in ends or graph.nodes[::-1] if node.live]
+            ends = [node for node in ends or graph.nodes[::-1] if node.from_input]
         graph.output, graph.crash = ends[0] if ends else None, crash
         graph.connect()
         return graph
@@ -165,7 +169,7 @@ class ModelDriver:
         """Treat layers kept in a plain list as the model's own, when training and moving it."""
         tracker = self.harness.tracker
         tracker.modules_run.clear()
-        graph = self._record(built, mode, self.batch(size))
+        graph = self._record(built, mode, [self.batch(size)])
         own = {id(thing) for thing in [*built.model.modules(), *built.weights()]}
         leaves = [node.leaf for node in graph.nodes if node.is_parameter and node.on_path]
         weights = [leaf for leaf in leaves if leaf is not None and id(leaf) not in own]

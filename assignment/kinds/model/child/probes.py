@@ -39,7 +39,9 @@ class NumericProbes:
 
     def _scores(self, batch: Tensor, seed: int = 0) -> Tensor | None:
         match self.driver.run(self.working.built, "eval", batch, seed):
-            case Returned(Tensor() as out) if out.shape == (len(batch), self.driver.task.outputs):
+            case Returned(Tensor() as out) if out.shape == self.driver.task.output_shape(
+                len(batch)
+            ):
                 return out.detach().clone()
         return None
 
@@ -56,10 +58,10 @@ class NumericProbes:
         seed_everything(self.driver.run_seed(0))
         return after_call != next_draws()
 
-    def varies(self, *, remade: bool) -> Culprit | None:
+    def varies(self, *, new_weights_each_call: bool) -> Culprit | None:
         """The cause, if the same batch can give other scores.
 
-        `remade` means that layers are made anew on every call, which `parameters` reports.
+        New weights on every call are not counted as a cause, since `parameters` reports them.
         """
         noisy = (
             node
@@ -67,7 +69,8 @@ class NumericProbes:
             if node.draws or any(source.random and not source.weights for source in node.inputs)
         )
         culprit = next(noisy, None)
-        seeds = range(1, RANDOM_REPEATS) if self.draws and (culprit or not remade) else ()
+        may_vary = self.draws and (culprit or not new_weights_each_call)
+        seeds = range(1, RANDOM_REPEATS) if may_vary else ()
         steady = (self._same(self._scores(self.batch, seed), SAME_KERNEL) for seed in seeds)
         return None if self.repeats and all(steady) else culprit_at(culprit)
 
@@ -91,7 +94,7 @@ class NumericProbes:
 
     def _mixing_node(self) -> Node | None:
         """The first value with an element that depends on two samples."""
-        source = self.graph.nodes[0]
+        source = self.graph.inputs[0]
         base = source.value.double()
         one, rest = base.clone(), base.clone()
         one[0] += 2 + torch.rand_like(base[0])
