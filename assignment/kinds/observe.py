@@ -9,6 +9,7 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.model.child.self_test import self_test
 from assignment.kinds.registry import load_kinds
+from assignment.kinds.stand_in_data import stand_in_data
 from assignment.learn.seeding import seed_everything
 from assignment.load.execute import load, location_of
 from assignment.load.program import Program
@@ -34,7 +35,7 @@ def observe(
     harness = Harness(heartbeat, locate)
     seed_everything(job.plan.seed)
     try:
-        with harness.patched():
+        with stand_in_data(job.program), harness.patched():
             loaded = harness.attempt(lambda: load(job.program))
             if loaded.crash is None:
                 yield from map(Evidence.of, OBSERVERS[job.task.kind](loaded.value, job, harness))
