@@ -13,7 +13,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import torch
 
@@ -21,11 +21,10 @@ from assignment.errors import UserError
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.observe import observe
-from assignment.kinds.observe import warm_up as warm_up_observers
 from assignment.run import scratch
-from assignment.run.launching import Setup, homes
+from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import MEGABYTE, Limits
-from assignment.run.protocol import BEAT_BYTES, Greeting, Message, Order, build_schemas
+from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message
 from assignment.spec.records import Record
 from assignment.text import shortened
 from assignment.trace.faults import LimitPassed
@@ -36,41 +35,39 @@ if TYPE_CHECKING:
 OPEN_FILES = 512
 
 
-def prepare(warm_up: bool) -> None:
-    """Do once, before any fork, what every child would otherwise do for itself."""
-    build_schemas()
-    if warm_up:
-        warm_up_observers()
+def run_forked(
+    settings: WorkerSettings, confine: Confine, requests: int, messages: int
+) -> NoReturn:
+    with os.fdopen(requests, "rb") as incoming:
+        request = JobRequest.model_validate_json(incoming.readline())
+    with request.stack_dump.open("ab") as dump:
+        faulthandler.enable(dump)
+        # This handler needs no GIL, so it also answers from inside a long C call.
+        faulthandler.register(signal.SIGUSR1, dump, chain=True)
+        _run(request, settings.device, confine, messages)
 
 
-def run_forked(setup: Setup, confine: Confine, orders: int, messages: int) -> NoReturn:
-    with os.fdopen(orders, "rb") as incoming:
-        order = Order.model_validate_json(incoming.readline())
-    pulse = order.pulse.open("r+b", buffering=0)
-    # This handler needs no GIL, so it also answers from inside a long C call.
-    faulthandler.register(signal.SIGUSR1, pulse, chain=True)
-    _run(setup, confine, order, pulse, messages)
-
-
-def run_spawned(setup: Setup, orders: int, messages: int) -> NoReturn:
+def run_spawned(settings: WorkerSettings, requests: int, messages: int) -> NoReturn:
     def abandon() -> NoReturn:
-        scratch.remove(Path(setup.root))
+        """The trusted side has died, and so cannot remove its files."""
+        scratch.remove(Path(settings.root))
         os._exit(1)
 
-    def listen() -> NoReturn:
-        if not os.read(orders, 1):
+    def wait_for_interrupt() -> NoReturn:
+        if not os.read(requests, 1):
             abandon()
-        faulthandler.dump_traceback(pulse)
+        faulthandler.dump_traceback(dump)
         os._exit(1)
 
-    with os.fdopen(orders, "rb", closefd=False) as incoming:
-        order = Order.model_validate_json(incoming.readline() or abandon())
-    pulse = order.pulse.open("r+b", buffering=0)
-    threading.Thread(target=listen, daemon=True).start()
-    _run(setup, contextlib.nullcontext, order, pulse, messages)
+    with os.fdopen(requests, "rb", closefd=False) as incoming:
+        request = JobRequest.model_validate_json(incoming.readline() or abandon())
+    with request.stack_dump.open("ab") as dump:
+        faulthandler.enable(dump)
+        threading.Thread(target=wait_for_interrupt, daemon=True).start()
+        _run(request, settings.device, contextlib.nullcontext, messages)
 
 
-def _run(setup: Setup, confine: Confine, order: Order, pulse: IO[bytes], channel: int) -> NoReturn:
+def _run(request: JobRequest, device: str, confine: Confine, channel: int) -> NoReturn:
     def send(record: Record) -> None:
         unsent = memoryview(record.model_dump_json().encode() + b"\n")
         while unsent:
@@ -78,44 +75,47 @@ def _run(setup: Setup, confine: Confine, order: Order, pulse: IO[bytes], channel
 
     write, leave = os.write, os._exit  # student code may replace them
     try:
-        beat = _move_in(order, pulse, channel)
+        heartbeat = _open_heartbeat(request.heartbeat)
+        _isolate(request, channel)
         try:
-            with confine(order.scratch):
-                _start_device(setup.device, order.limits)
-                _set_limits(order.limits)
+            with confine(request.scratch):
+                _start_device(device, request.limits)
+                _set_limits(request.limits)
         except UserError as error:
-            send(Greeting(pid=os.getpid(), refusal=str(error)))
+            send(Handshake(pid=os.getpid(), refusal=str(error)))
         else:
-            send(Greeting(pid=os.getpid()))
-            _report(order, beat, send)
+            send(Handshake(pid=os.getpid()))
+            _report(request, heartbeat, send)
     except BaseException:
         traceback.print_exc()
         sys.stderr.flush()
     finally:
-        leave(0)  # stray threads and exit handlers get no say
+        leave(0)  # without waiting for the student's threads or exit handlers
 
 
-def _move_in(order: Order, pulse: IO[bytes], channel: int) -> Callable[[], None]:
-    """Take over the Order's folder, and give the function that counts calls."""
-    with order.output.open("ab") as output:
+def _open_heartbeat(path: Path) -> Callable[[], None]:
+    with path.open("r+b") as file:
+        calls = memoryview(mmap.mmap(file.fileno(), HEARTBEAT_BYTES)).cast("Q")
+
+    def heartbeat() -> None:
+        calls[0] += 1
+
+    return heartbeat
+
+
+def _isolate(request: JobRequest, channel: int) -> None:
+    """Keep what the student's code prints and writes in the request's folder."""
+    with request.output.open("ab") as output:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
-    os.chdir(order.scratch)
-    os.environ.update(homes(str(order.scratch)))
-    tempfile.tempdir = str(order.scratch)
-    calls = memoryview(mmap.mmap(pulse.fileno(), BEAT_BYTES)).cast("Q")
-    pulse.seek(BEAT_BYTES)
-    faulthandler.enable(pulse)
+    os.chdir(request.scratch)
+    os.environ.update(home_variables(str(request.scratch)))
+    tempfile.tempdir = str(request.scratch)
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=lambda: os.close(channel))
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # when memory runs out, this is the process to end
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-
-    def beat() -> None:
-        calls[0] += 1
-
-    return beat
 
 
 def _start_device(name: str, limits: Limits) -> None:
@@ -137,7 +137,7 @@ def _start_device(name: str, limits: Limits) -> None:
 
 
 def _set_limits(limits: Limits) -> None:
-    """What the system can refuse on the spot. The trusted side watches all limits besides."""
+    """Set the limits that the system can enforce. The trusted side monitors them all as well."""
     if sys.platform == "win32":
         return
     import resource
@@ -157,20 +157,22 @@ def _set_limits(limits: Limits) -> None:
         resource.setrlimit(kind, (value, value))
 
 
-def _report(order: Order, beat: Callable[[], None], send: Callable[[Message], None]) -> None:
+def _report(
+    request: JobRequest, heartbeat: Callable[[], None], send: Callable[[Message], None]
+) -> None:
     output, stat = os.dup(1), os.fstat
-    for message in _messages(order.job, order.token, beat):
+    for message in _messages(request.job, request.token, heartbeat):
         # Checked here as well, so that the sections that count do not depend on timing.
-        if stat(output).st_size > order.limits.output_mb * MEGABYTE:
-            message = Message(token=order.token, limit="output")
+        if stat(output).st_size > request.limits.output_mb * MEGABYTE:
+            message = Message(token=request.token, limit="output")
         send(message)
         if message.section is None:
             return
 
 
-def _messages(job: Job | None, token: str, beat: Callable[[], None]) -> Iterator[Message]:
+def _messages(job: Job | None, token: str, heartbeat: Callable[[], None]) -> Iterator[Message]:
     try:
-        for section in observe(job, beat) if job else ():
+        for section in observe(job, heartbeat) if job else ():
             yield Message(token=token, section=section)
     except LimitPassed as passed:
         yield Message(token=token, limit=passed.limit, at=passed.at)

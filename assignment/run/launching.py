@@ -26,16 +26,16 @@ importlib.import_module(sys.argv[2]).main()
 NEEDED_TO_START = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 NEEDED_ON_WINDOWS = ("PATH", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "PROGRAMFILES")
 NEEDED_BY_GPUS = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
-SETUP_FILE = "setup.json"
+SETTINGS_FILE = "settings.json"
 
 
 @dataclass(frozen=True)
-class Setup:
+class WorkerSettings:
     """All that a worker is told. It holds no code and no rubric."""
 
     root: str
     device: str
-    warm: bool
+    warm: bool  # spend time at the start to make each later Job quicker
     fork: bool
     sandbox: dict[str, Any] = field(default_factory=dict)
 
@@ -44,17 +44,17 @@ class Setup:
         return Path(self.root, "worker.log")
 
     def save(self) -> None:
-        for path in (Path(self.root, SETUP_FILE), self.log):
+        for path in (Path(self.root, SETTINGS_FILE), self.log):
             path.touch(0o600)
-        Path(self.root, SETUP_FILE).write_text(json.dumps(asdict(self)))
+        Path(self.root, SETTINGS_FILE).write_text(json.dumps(asdict(self)))
 
     @classmethod
-    def load(cls) -> Setup:
-        """In a worker, which starts in `root`."""
-        return cls(**json.loads(Path(SETUP_FILE).read_bytes()))
+    def load(cls) -> WorkerSettings:
+        """Read the file from the working directory, which for a worker is `root`."""
+        return cls(**json.loads(Path(SETTINGS_FILE).read_bytes()))
 
 
-def environment(setup: Setup) -> dict[str, str]:
+def environment(settings: WorkerSettings) -> dict[str, str]:
     """The same for every user and machine, but for what Python needs to start."""
     kept = [*NEEDED_TO_START, *(NEEDED_ON_WINDOWS if sys.platform == "win32" else ())]
     paths = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
@@ -66,19 +66,19 @@ def environment(setup: Setup) -> dict[str, str]:
         "MPLBACKEND": "agg",
         "USER": "student",
         **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
-        **homes(setup.root),
-        **(ALLOCATOR if setup.warm else {}),
+        **home_variables(settings.root),
+        **(ALLOCATOR if settings.warm else {}),
     }
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
-    if setup.device.startswith("cuda"):
+    if settings.device.startswith("cuda"):
         kept += NEEDED_BY_GPUS
     else:
         variables["CUDA_VISIBLE_DEVICES"] = "-1"
     return variables | {name: os.environ[name] for name in kept if name in os.environ}
 
 
-def homes(folder: str) -> dict[str, str]:
+def home_variables(folder: str) -> dict[str, str]:
     """The variables that tell libraries where they may write."""
     names = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR")
     return dict.fromkeys(names, folder)
@@ -89,21 +89,23 @@ def python_command(module: str) -> list[str]:
     return [sys.executable, "-c", BOOTSTRAP, str(PACKAGES), module]
 
 
-def launch(entry: str, setup: Setup, stdin: Any, stdout: Any) -> subprocess.Popen[bytes]:
-    with setup.log.open("ab") as log:
+def launch(
+    entry: str, settings: WorkerSettings, stdin: Any, stdout: Any
+) -> subprocess.Popen[bytes]:
+    with settings.log.open("ab") as log:
         return subprocess.Popen(
             python_command(entry),
             stdin=stdin,
             stdout=stdout,
             stderr=log,
-            cwd=setup.root,
-            env=environment(setup),
-            # Ctrl-C reaches only the trusted side, which then ends the rest in order.
+            cwd=settings.root,
+            env=environment(settings),
+            # Ctrl-C reaches only the trusted side, which then ends the rest in turn.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
 
-def last_words(*logs: Path) -> str:
+def last_line(*logs: Path) -> str:
     lines = b"\n".join(log.read_bytes()[-2000:] for log in logs).strip().splitlines()
     return lines[-1].decode(errors="replace") if lines else "it gave no reason"

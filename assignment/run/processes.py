@@ -14,37 +14,31 @@ import socket
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
-from typing import IO, Any, TypedDict
+from typing import IO, Any
 
 from assignment.errors import UserError
-from assignment.run.launching import Setup, last_words, launch
+from assignment.run.launching import WorkerSettings, last_line, launch
 
 EXIT_SECONDS = 5
 PACKET_BYTES = 2**16
-
-
-class Needs(TypedDict, total=False):
-    """What a child would load for itself, were it not there already."""
-
-    modules: list[str]
-    calls: Sequence[tuple[str, Sequence[int]]]  # of cached functions: "module:name" and arguments
 
 
 class ProcessLost(Exception):
     """A process went away for a reason that is not the student's."""
 
 
-class Child:
-    """A process that will run one Order."""
+class Child(ABC):
+    """A process that will run one JobRequest."""
 
-    def __init__(self, pid: int, orders: IO[bytes], messages: IO[bytes]) -> None:
-        self.pid, self.orders, self.messages = pid, orders, messages
+    def __init__(self, pid: int, requests: IO[bytes], messages: IO[bytes]) -> None:
+        self.pid, self.requests, self.messages = pid, requests, messages
 
+    @abstractmethod
     def interrupt(self) -> None:
         """Ask it to write down its stack and end."""
-        raise NotImplementedError
 
     def kill(self) -> None:
         """End it, and whatever it started."""
@@ -59,16 +53,18 @@ class Child:
         finally:
             self.messages.close()
             with contextlib.suppress(OSError):
-                self.orders.close()
+                self.requests.close()
 
-    def _wait(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def _wait(self) -> int: ...
 
 
-class Forked(Child):
-    def __init__(self, pid: int, orders: IO[bytes], messages: IO[bytes], worker: Worker) -> None:
-        super().__init__(pid, orders, messages)
-        self._worker = worker
+class ForkedChild(Child):
+    def __init__(
+        self, pid: int, requests: IO[bytes], messages: IO[bytes], server: ForkServerClient
+    ) -> None:
+        super().__init__(pid, requests, messages)
+        self._server = server
 
     def interrupt(self) -> None:
         with contextlib.suppress(ProcessLookupError):
@@ -81,18 +77,18 @@ class Forked(Child):
         closing = select.poll()
         closing.register(self.messages, select.POLLHUP)
         closing.poll(EXIT_SECONDS * 1000)
-        return self._worker.ask({"reap": self.pid})
+        return self._server.ask({"reap": self.pid})
 
 
-class Spawned(Child):
-    def __init__(self, entry: str, setup: Setup) -> None:
-        self._process = launch(entry, setup, subprocess.PIPE, subprocess.PIPE)
+class SpawnedChild(Child):
+    def __init__(self, entry: str, settings: WorkerSettings) -> None:
+        self._process = launch(entry, settings, subprocess.PIPE, subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         super().__init__(self._process.pid, self._process.stdin, self._process.stdout)
 
     def interrupt(self) -> None:
         with contextlib.suppress(OSError):
-            os.write(self.orders.fileno(), b"\n")
+            os.write(self.requests.fileno(), b"\n")
 
     def kill(self) -> None:
         if sys.platform != "win32":
@@ -108,23 +104,23 @@ class Spawned(Child):
         return self._process.wait()
 
 
-class Worker:
-    """The warm process that forks children. It passes on their pipes and never reads them."""
+class ForkServerClient:
+    """Starts the worker that forks children, and talks to its `ForkServer`."""
 
-    def __init__(self, entry: str, setup: Setup) -> None:
-        self._setup, self._lock, self._greeted = setup, threading.Lock(), False
+    def __init__(self, entry: str, settings: WorkerSettings) -> None:
+        self._settings, self._lock, self._has_started = settings, threading.Lock(), False
         self._refusal: str | None = None
         self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._socket.setblocking(True)
         with theirs:
-            self.process = launch(entry, setup, theirs, subprocess.DEVNULL)
+            self.process = launch(entry, settings, theirs, subprocess.DEVNULL)
 
     def ask(self, request: dict[str, Any], descriptors: Sequence[int] = ()) -> int:
         with self._lock:
-            if not self._greeted:
-                greeting, self._greeted = self._socket.recv(PACKET_BYTES), True
-                failure = f"PyTorch could not be started: {last_words(self._setup.log)}"
-                self._refusal = json.loads(greeting) if greeting else failure
+            if not self._has_started:
+                answer, self._has_started = self._socket.recv(PACKET_BYTES), True
+                failure = f"PyTorch could not be started: {last_line(self._settings.log)}"
+                self._refusal = json.loads(answer) if answer else failure
             if self._refusal:
                 raise UserError(self._refusal)
             try:
@@ -133,7 +129,7 @@ class Worker:
             except (OSError, ValueError) as error:
                 self.process.kill()
                 self.process.wait()
-                reason = last_words(self._setup.log)
+                reason = last_line(self._settings.log)
                 raise ProcessLost(f"the process that starts tasks ended: {reason}") from error
 
     def close(self) -> None:
@@ -146,29 +142,30 @@ class Worker:
         self._socket.close()
 
 
-class Forker:
-    def __init__(self, entry: str, setup: Setup) -> None:
-        self._entry, self._setup, self._lock = entry, setup, threading.Lock()
-        self._worker, self._closed = Worker(entry, setup), False
+class ForkingLauncher:
+    def __init__(self, entry: str, settings: WorkerSettings) -> None:
+        self._entry, self._settings, self._lock = entry, settings, threading.Lock()
+        self._server, self._closed = ForkServerClient(entry, settings), False
 
-    def start(self, needs: Needs) -> Child:
-        """A new child, from a worker that has first loaded `needs` for it and all later ones."""
+    def start(self, preload: Sequence[str]) -> Child:
+        """The worker first imports the modules in `preload`, for this child and all later ones."""
         with self._lock:
-            if not self._closed and self._worker.process.returncode is not None:
-                self._worker.close()
-                self._worker = Worker(self._entry, self._setup)
-            worker = self._worker
+            if not self._closed and self._server.process.returncode is not None:
+                self._server.close()
+                self._server = ForkServerClient(self._entry, self._settings)
+            server = self._server
         with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
-            their_orders, orders = _pipe(theirs, ours)
+            their_requests, requests = _pipe(theirs, ours)
             messages, their_messages = _pipe(ours, theirs)
-            pid = worker.ask({"fork": needs}, [their_orders.fileno(), their_messages.fileno()])
+            descriptors = their_requests.fileno(), their_messages.fileno()
+            pid = server.ask({"fork": preload}, descriptors)
             ours.pop_all()
-        return Forked(pid, orders, messages, worker)
+        return ForkedChild(pid, requests, messages, server)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        self._worker.close()
+        self._server.close()
 
 
 def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[IO[bytes], ...]:
@@ -176,20 +173,20 @@ def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[I
     return reader.enter_context(os.fdopen(read, "rb")), writer.enter_context(os.fdopen(write, "wb"))
 
 
-class Spawner:
-    """Where forking is missing or unsafe. Spare processes import torch before they are needed."""
+class SpawningLauncher:
+    """For systems that cannot fork safely. Spare processes import torch before they are needed."""
 
-    def __init__(self, entry: str, setup: Setup, spares: int) -> None:
-        self._entry, self._setup, self._lock = entry, setup, threading.Lock()
-        self._spares = deque(Spawned(entry, setup) for _ in range(spares))
+    def __init__(self, entry: str, settings: WorkerSettings, spares: int) -> None:
+        self._entry, self._settings, self._lock = entry, settings, threading.Lock()
+        self._spares = deque(SpawnedChild(entry, settings) for _ in range(spares))
         self._closed = False
 
-    def start(self, needs: Needs) -> Child:
+    def start(self, preload: Sequence[str]) -> Child:
         with self._lock:
             if self._closed:
                 raise ProcessLost("the run was stopped")
-            if self._setup.warm or not self._spares:
-                self._spares.append(Spawned(self._entry, self._setup))
+            if self._settings.warm or not self._spares:
+                self._spares.append(SpawnedChild(self._entry, self._settings))
             return self._spares.popleft()
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""What passes between the trusted side and a child: one Order in, lines of Messages out."""
+"""What passes between the trusted side and a child: a JobRequest in, Messages out."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from assignment.run.limits import Limits
 from assignment.spec.failures import Stop
 from assignment.spec.records import Location, Record
 
-BEAT_BYTES = 8
+HEARTBEAT_BYTES = 8
 
 
-class Order(Record):
+class JobRequest(Record):
     job: Job | None  # None: only find out whether a child can start
     limits: Limits
     folder: Path
@@ -31,15 +31,19 @@ class Order(Record):
         return self.folder / "output"
 
     @property
-    def pulse(self) -> Path:
-        """The number of calls into student code, then the stack at which the child ended."""
-        return self.folder / "pulse"
+    def heartbeat(self) -> Path:
+        """The number of calls into student code so far."""
+        return self.folder / "heartbeat"
+
+    @property
+    def stack_dump(self) -> Path:
+        return self.folder / "stack"
 
 
-class Greeting(Record):
+class Handshake(Record):
     """The child's first line. No student code has run yet, so it can be believed."""
 
-    pid: int
+    pid: int  # on Windows, the process that we started may only be a launcher for Python
     refusal: str | None = None
 
 
@@ -54,6 +58,6 @@ class Message(Record):
 
 def build_schemas() -> None:
     """Build now what pydantic builds on first use: before any thread starts, or any fork."""
-    records: list[type[Record]] = [Order, Greeting, Message, Evidence, Stop]
+    records: list[type[Record]] = [JobRequest, Handshake, Message, Evidence, Stop]
     for record in records + Section.__subclasses__():
         record.model_rebuild()

@@ -6,6 +6,7 @@ the caller imports everything else.
 
 from __future__ import annotations
 
+import re
 import sys
 import tempfile
 import threading
@@ -16,9 +17,8 @@ from typing import TYPE_CHECKING, Any
 
 from assignment.errors import UserError
 from assignment.run import scratch
-from assignment.run.capacity import usable_cores
-from assignment.run.launching import Setup
-from assignment.run.processes import Child, Forker, ProcessLost, Spawner
+from assignment.run.launching import WorkerSettings
+from assignment.run.processes import Child, ForkingLauncher, ProcessLost, SpawningLauncher
 
 if TYPE_CHECKING:
     from assignment.kinds.common.evidence import Evidence
@@ -27,6 +27,25 @@ if TYPE_CHECKING:
 
 MOST_LOCAL_PROCESSES = 4
 WAKE_SECONDS = 0.5  # on Windows, a wait with no timeout ignores Ctrl-C
+# Where a student's code mentions one of these, the worker imports it once for all children.
+SLOW_IMPORTS = {
+    "torch._dynamo": re.compile(r"\boptim\.|\btorch\.compile\b"),  # an optimiser imports it
+    "torchvision": re.compile(r"\btorchvision\b"),
+    "matplotlib.pyplot": re.compile(r"\bmatplotlib\b"),
+}
+
+
+def usable_cores() -> int:
+    import joblib  # type: ignore[import-untyped]
+
+    return int(joblib.cpu_count())
+
+
+def _slow_imports(job: Job | None) -> list[str]:
+    if job is None or job.device != "cpu":
+        return []  # an import may start the GPU's driver, which cannot be forked
+    text = "\n".join(block.source for block in job.program.code())
+    return [name for name, mention in SLOW_IMPORTS.items() if mention.search(text)]
 
 
 def new_root() -> Path:
@@ -53,13 +72,13 @@ class Runner:
         sandbox: dict[str, Any] | None = None,
         root: Path | None = None,
     ) -> None:
-        processes = processes or min(usable_cores(), MOST_LOCAL_PROCESSES)
         self._root = root or new_root()
-        self._setup = Setup(str(self._root), device, warm, fork, sandbox or {})
-        self._setup.save()
-        self._source = (
-            Forker(entry, self._setup) if fork else Spawner(entry, self._setup, processes)
-        )
+        self._settings = WorkerSettings(str(self._root), device, warm, fork, sandbox or {})
+        self._settings.save()
+        # The worker starts first, so that it imports torch while we count the cores.
+        forking = ForkingLauncher(entry, self._settings) if fork else None
+        processes = processes or min(usable_cores(), MOST_LOCAL_PROCESSES)
+        self._launcher = forking or SpawningLauncher(entry, self._settings, processes)
         self._threads = ThreadPoolExecutor(processes)
         self._lock = threading.Lock()
         self._running: set[Child] = set()
@@ -81,7 +100,7 @@ class Runner:
 
         # A lab's last tasks tend to be its longest, so they start first.
         futures = [None if job.program.problem else self.submit(job, limits) for job in jobs[::-1]]
-        if not any(futures) and self._setup.device != "cpu":
+        if not any(futures) and self._settings.device != "cpu":
             self.ready()
         while wait(filter(None, futures), WAKE_SECONDS).not_done:
             pass
@@ -99,7 +118,7 @@ class Runner:
             for child in self._running:
                 child.kill()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._source.close()
+        self._launcher.close()
         self._threads.shutdown()
         scratch.remove(self._root)
 
@@ -110,29 +129,29 @@ class Runner:
 
         for _ in range(2):
             try:
-                evidence = self._try(job, limits)
+                evidence = self._run_once(job, limits)
             except ProcessLost as lost:
                 evidence = Evidence(error=str(lost))
             else:
                 stop = evidence.stop
-                if stop is None or (stop.limit and stop != OUT_OF_MEMORY):
+                has_died = stop is not None and (stop.limit is None or stop == OUT_OF_MEMORY)
+                if not has_died:
                     break
             if self._closed:
                 raise CancelledError
         return evidence
 
-    def _try(self, job: Job | None, limits: Limits) -> Evidence:
-        from assignment.run.preload import needs_of
-        from assignment.run.supervise import new_order, supervise
+    def _run_once(self, job: Job | None, limits: Limits) -> Evidence:
+        from assignment.run.supervise import new_request, supervise
 
-        with new_order(self._setup, job, limits) as order:
-            child = self._source.start(needs_of(job) if job else {})
+        with new_request(self._settings, job, limits) as request:
+            child = self._launcher.start(_slow_imports(job))
             with self._lock:
                 self._running.add(child)
                 if self._closed:
                     child.kill()
             try:
-                return supervise(child, order, self._setup)
+                return supervise(child, request, self._settings)
             finally:
                 with self._lock:
                     self._running.discard(child)

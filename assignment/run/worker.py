@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import gc
+import importlib
 import json
 import os
 import signal
@@ -18,38 +19,37 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.run import scratch
-from assignment.run.launching import Setup
+from assignment.run.launching import WorkerSettings
 from assignment.run.memory import settle
-from assignment.run.processes import PACKET_BYTES, Needs
+from assignment.run.processes import PACKET_BYTES
 
 PR_SET_PDEATHSIG = 1
 LONG_RUN = 16  # after this many forks, it pays to spend a moment on making the rest cheaper
-WARM_UPS = 3  # Python rewrites a function once it has run often, and each child would do so again
 
 # Called in a child with its scratch folder. The device is started inside the `with` block.
 Confine = Callable[[Path], AbstractContextManager[object]]
 # Entered once in the worker, before torch is imported.
-Sandbox = Callable[[Setup], AbstractContextManager[Confine]]
+Sandbox = Callable[[WorkerSettings], AbstractContextManager[Confine]]
 
 
 @contextlib.contextmanager
-def no_sandbox(setup: Setup) -> Iterator[Confine]:
+def no_sandbox(settings: WorkerSettings) -> Iterator[Confine]:
     yield contextlib.nullcontext
 
 
 def main(sandbox: Sandbox = no_sandbox) -> NoReturn:
-    setup = Setup.load()
+    settings = WorkerSettings.load()
     sys.argv[:] = [""]
     incoming, outgoing = os.dup(0), os.dup(1)
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    if setup.fork:
-        Server(setup, socket.socket(fileno=incoming)).serve(sandbox)
+    if settings.fork:
+        ForkServer(settings, socket.socket(fileno=incoming)).serve(sandbox)
     _import_torch(warm_up=False)
     from assignment.run.child import run_spawned
 
-    run_spawned(setup, incoming, outgoing)
+    run_spawned(settings, incoming, outgoing)
 
 
 def _import_torch(warm_up: bool) -> None:
@@ -57,9 +57,14 @@ def _import_torch(warm_up: bool) -> None:
     import torch
 
     torch.set_num_threads(1)
-    from assignment.run import child
+    # Whatever is done before the first fork need not be done in each child.
+    importlib.import_module("assignment.run.child")
+    from assignment.kinds import observe
+    from assignment.run.protocol import build_schemas
 
-    child.prepare(warm_up)
+    build_schemas()
+    if warm_up:
+        observe.warm_up()
     gc.freeze()
     gc.enable()
 
@@ -75,13 +80,13 @@ def _close_inherited(*kept: int) -> None:
             os.dup2(0, descriptor)
 
 
-class Server:
-    """Forks a child for each request, until the trusted side stops it or dies."""
+class ForkServer:
+    """Forks a child for each request. It passes on the child's pipes and never reads them."""
 
-    def __init__(self, setup: Setup, control: socket.socket) -> None:
-        self._setup, self._control = setup, control
+    def __init__(self, settings: WorkerSettings, control: socket.socket) -> None:
+        self._settings, self._control = settings, control
         # A backward pass looks for GPUs, and a driver that was started cannot be forked.
-        self._warm = setup.warm and setup.device == "cpu"
+        self._warm = settings.warm and settings.device == "cpu"
         self._forks = 0
         self._children: set[int] = set()
         self._cleanup = contextlib.ExitStack()
@@ -90,7 +95,7 @@ class Server:
         signal.signal(signal.SIGTERM, lambda *_: self._end(abandoned=False))
         try:
             try:
-                confine = self._cleanup.enter_context(sandbox(self._setup))
+                confine = self._cleanup.enter_context(sandbox(self._settings))
             except UserError as error:
                 self._reply(str(error))
             else:
@@ -113,25 +118,22 @@ class Server:
                 self._children.discard(request["reap"])
                 self._reply(os.waitstatus_to_exitcode(os.waitpid(request["reap"], 0)[1]))
             else:
-                self._get_ready(request["fork"])
+                self._prepare(request["fork"])
                 self._reply(self._fork(confine, *descriptors))
 
     def _reply(self, value: object) -> None:
         self._control.send(json.dumps(value).encode())
 
-    def _get_ready(self, needs: Needs) -> None:
-        from assignment.kinds.observe import warm_up
-        from assignment.run.preload import preload
-
-        preload(needs)
+    def _prepare(self, modules: list[str]) -> None:
+        for name in modules:
+            with contextlib.suppress(Exception):  # it fails again in the child, which reports it
+                importlib.import_module(name)
         self._forks += 1
         if self._warm and self._forks == LONG_RUN:
-            for _ in range(WARM_UPS):
-                warm_up()
             settle()
-        gc.freeze()
+        gc.freeze()  # or a child's first collection would copy every page that holds an object
 
-    def _fork(self, confine: Confine, orders: int, messages: int) -> int:
+    def _fork(self, confine: Confine, requests: int, messages: int) -> int:
         from assignment.run.child import run_forked
 
         pid = os.fork()
@@ -140,17 +142,18 @@ class Server:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 die_with_parent()
                 self._control.close()
-                _close_inherited(orders, messages)
-                run_forked(self._setup, confine, orders, messages)
+                _close_inherited(requests, messages)
+                run_forked(self._settings, confine, requests, messages)
             finally:
                 os._exit(1)
         self._children.add(pid)
         os.setpgid(pid, pid)
-        os.close(orders)
+        os.close(requests)
         os.close(messages)
         return pid
 
     def _end(self, abandoned: bool) -> NoReturn:
+        """`abandoned` means that the trusted side has died, and so cannot remove its files."""
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         try:
             for pid in self._children:
@@ -159,6 +162,6 @@ class Server:
                     os.waitpid(pid, 0)
             self._cleanup.close()
             if abandoned:
-                scratch.remove(Path(self._setup.root))
+                scratch.remove(Path(self._settings.root))
         finally:
             os._exit(0)

@@ -49,13 +49,13 @@ class Cluster:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask scheduler answers at {address}: {error}") from error
-        self._session = ClusterRun(secrets.token_hex(8), settings, observer_version())
+        self._run = ClusterRun(secrets.token_hex(8), settings, observer_version())
         self._files: Any = None
         self.data_folder = new_root()
         try:
             if not self._client.nthreads():
                 print("Waiting for the cluster's first worker.", file=sys.stderr)
-            asked = self._client.submit(_confinement, self._session, pure=False)
+            asked = self._client.submit(_confinement, self._run, pure=False)
             self.confinement: Confinement = asked.result()
         except BaseException as error:
             self.close()
@@ -73,11 +73,7 @@ class Cluster:
             # A task, not scattered data, so that it outlives the worker that holds it.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._files = self._client.submit(dict, files, key=f"data-{self._session.name}")
-
-    def ready(self) -> None:
-        if error := self.submit(None, Limits()).result().error:
-            raise UserError(error)
+                self._files = self._client.submit(dict, files, key=f"data-{self._run.name}")
 
     def submit(self, job: Job | None, limits: Limits) -> Future[Evidence]:
         self._send_data()
@@ -92,35 +88,35 @@ class Cluster:
                 outcome.set_result(Evidence(error=f"the cluster lost this task: {error!r}"))
 
         work = job and job.model_dump_json(), limits.model_dump_json()
-        arguments = self._session, self.confinement, self._files, *work
+        arguments = self._run, self.confinement, self._files, *work
         if self._client.status != "running":
             raise UserError("the Dask scheduler is gone; the same command will carry on")
-        self._client.submit(_run, *arguments, pure=False).add_done_callback(arrived)
+        self._client.submit(_run_job, *arguments, pure=False).add_done_callback(arrived)
         return outcome
 
     def close(self) -> None:
         with contextlib.suppress(Exception):  # the scheduler may be gone
-            self._client.run(_end, self._session.name, on_error="ignore")
+            self._client.run(_end_run, self._run.name, on_error="ignore")
         self._client.close()
         scratch.remove(self.data_folder)
 
 
-# The rest runs on Dask's workers, each of which keeps a warm Machine for a session.
+# The rest runs on Dask's workers, each of which keeps a warm Machine for a run.
 _machines: dict[str, Machine] = {}
 _ended: set[str] = set()
 _lock = threading.Lock()
 
 
-def _confinement(session: ClusterRun) -> Confinement:
+def _confinement(run: ClusterRun) -> Confinement:
     from autograder.grade.sandbox.choice import choose_confinement
 
-    if observer_version() != session.version:
+    if observer_version() != run.version:
         raise UserError("a Dask worker has other versions of Python, torch or the kit than we do")
-    return choose_confinement(session.settings.sandbox)
+    return choose_confinement(run.settings.sandbox)
 
 
-def _run(
-    session: ClusterRun,
+def _run_job(
+    run: ClusterRun,
     promised: Confinement,
     files: dict[str, bytes],
     work: str | None,
@@ -129,25 +125,25 @@ def _run(
     from distributed import get_worker
 
     with _lock:
-        if session.name in _ended:
+        if run.name in _ended:
             raise UserError("the run was stopped")
-        if _confinement(session) != promised:
+        if _confinement(run) != promised:
             raise UserError("the cluster's workers do not all offer the same confinement")
-        if session.name not in _machines:
-            machine = Machine(session.settings, jobs=get_worker().state.nthreads)
-            _machines[session.name] = machine
+        if run.name not in _machines:
+            machine = Machine(run.settings, jobs=get_worker().state.nthreads)
+            _machines[run.name] = machine
             for name, content in files.items():
                 (machine.data_folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (machine.data_folder / name).write_bytes(content)
-        machine = _machines[session.name]
+        machine = _machines[run.name]
         job = Job.model_validate_json(work) if work else None
         if job and job.data:
             job = job.replace(data=job.data.replace(folder=str(machine.data_folder)))
-        future = machine.start().submit(job, Limits.model_validate_json(limits))
+        future = machine.submit(job, Limits.model_validate_json(limits))
     return future.result().model_dump_json()
 
 
-def _end(name: str) -> None:
+def _end_run(name: str) -> None:
     with _lock:
         _ended.add(name)
         if machine := _machines.pop(name, None):

@@ -27,7 +27,7 @@ def data_version(data: Path | str | None) -> str:
     return digest(*listing)
 
 
-def hidden_inputs(
+def prepare_hidden_inputs(
     staff_lab: StaffLab, data: Path | str | None, folder: Path, measure: bool
 ) -> HiddenInputs:
     arguments = staff_lab.lab, staff_lab.rubric, data, folder

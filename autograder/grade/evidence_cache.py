@@ -29,10 +29,10 @@ class EvidenceCache:
 
     def write(self, owner: str, evidence: dict[str, Evidence]) -> None:
         if self._folder is not None:
-            lasting = {key: seen for key, seen in evidence.items() if _lasts(seen)}
-            write_atomically(self._folder / digest(owner), BY_KEY.dump_json(lasting))
+            reusable = {key: seen for key, seen in evidence.items() if _is_reusable(seen)}
+            write_atomically(self._folder / digest(owner), BY_KEY.dump_json(reusable))
 
 
-def _lasts(evidence: Evidence) -> bool:
+def _is_reusable(evidence: Evidence) -> bool:
     """Our own fault must be tried again, and a missing package may since have been installed."""
     return not evidence.error and '"ModuleNotFoundError"' not in evidence.model_dump_json()

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.errors import UserError
 from autograder.grade.fingerprints import digest
 from autograder.grade.grader import Grader
-from autograder.grade.out_folder import OutFolder, Receipt, is_disk_full
-from autograder.grade.regrading import agenda_for, made_from
+from autograder.grade.out_folder import OutFolder, ResultMetadata, is_disk_full
+from autograder.grade.plan import GradingPlan, made_from, plan_grading
+from autograder.grade.sandbox.choice import choose_confinement
 from autograder.grade.summary import GradeSummary
 from autograder.intake.download import read_class
 from autograder.intake.submission import Intake, Submission
 from autograder.intake.unpacking import remove_unused
-from autograder.spec.results import ClassRecord, StudentResult, read_result
+from autograder.spec.results import ClassRecord, read_result
 from autograder.spec.scoring import total
 from autograder.spec.staff_lab import StaffLab, read_staff_lab
 
@@ -50,102 +52,80 @@ def grade_class(
         raise UserError(f"--out must lie outside {download}, or it would be taken for a student")
     else:
         handed_in = [download]
-    grader = _grader(staff_lab, folder, options, [*handed_in, out])
+    if not options.scheduler:
+        choose_confinement(options.sandbox)  # a refusal must come before the folder is made
     try:
-        with grader, folder.locked(staff_lab.lab.name):
-            receipts = folder.receipts()
-            if not receipts:
-                grader.start()
-            if not isinstance(download, Intake):
-                download = read_class(download, folder.unpacked, staff_lab.lab.name)
-            return _grade(download, staff_lab, grader, folder, receipts, options)
+        with folder.locked(staff_lab.lab.name):
+            before = folder.read_metadata()
+            private = _with_earlier_work([*handed_in, out], before)
+            with _grader(staff_lab, folder, options, private) as grader:
+                if not before:
+                    grader.start()
+                if not isinstance(download, Intake):
+                    download = read_class(download, folder.unpacked, staff_lab.lab.name)
+                return _update_class(download, staff_lab, grader, folder, before, options)
     except OSError as error:
         if not is_disk_full(error):
             raise
         raise UserError(f"{error}. Make room, and the same command will carry on") from error
 
 
-def _grader(
-    staff_lab: StaffLab, folder: OutFolder, options: GradeOptions, now: list[Path]
-) -> Grader:
+def _with_earlier_work(folders: list[Path], before: dict[str, ResultMetadata]) -> list[Path]:
     """The work of earlier downloads is as private as that of this one."""
-    earlier = [receipt.work.folder for receipt in folder.receipts().values() if receipt.work]
-    covered = {path.absolute() for path in now}
+    covered = {path.absolute() for path in folders}
+    earlier = [graded.work.folder for graded in before.values() if graded.work]
     elsewhere = [path for path in earlier if covered.isdisjoint([path, *path.parents])]
+    return [*folders, *filter(Path.exists, elsewhere)]
+
+
+def _grader(
+    staff_lab: StaffLab, folder: OutFolder, options: GradeOptions, private: list[Path]
+) -> Grader:
     return Grader(
         staff_lab,
         jobs=options.jobs,
         device=options.device,
         sandbox=options.sandbox,
         data=options.data,
-        private=(*now, *filter(Path.exists, elsewhere), *options.private),
+        private=(*private, *options.private),
         cache=folder.cache / "evidence",
         scheduler=options.scheduler,
     )
 
 
-def _grade(
+def _update_class(
     intake: Intake,
     staff_lab: StaffLab,
     grader: Grader,
     folder: OutFolder,
-    before: dict[str, Receipt],
+    before: dict[str, ResultMetadata],
     options: GradeOptions,
 ) -> GradeSummary:
-    lab, rules = staff_lab.lab, digest(*staff_lab.grading_rules)
     download = {submission.student: submission for submission in intake.submissions}
     _require_students(options.students, download)
-    agenda = agenda_for(
+    plan = plan_grading(
         download, before, folder, grader.version, options.students, options.drop_others
     )
-    unmatched = [*intake.unmatched, *(_from_earlier(folder, intake) if agenda.kept else ())]
-    for student in agenda.dropped:
+    for student in plan.dropped:
         folder.drop(student)
-
-    due = {work.student: work for work in agenda.due}
-    receipts = {it: before[it] for it in before if it not in due and it not in agenda.dropped}
-    faults = {}
-    for result in _results(grader, folder, agenda.due, afresh=bool(options.students)):
-        work = due[result.student]
-        try:
-            source = made_from(work, grader.version)
-            receipts[work.student] = folder.write_student(result, lab.title, work, source, rules)
-        except Exception as error:  # one student must not end the batch
-            if is_disk_full(error):
-                raise
-            faults[work.student] = f"the result was not written: {error!r}"
-
-    outdated, kept = [], set(agenda.kept)
-    for student in sorted(receipts.keys() - due.keys()):
-        try:
-            has_points = student not in kept or _has_points_of(staff_lab, folder.path, student)
-            if not has_points or receipts[student].rules not in ("", rules):
-                outdated.append(student)
-        except UserError:
-            del receipts[student]
-    for student in set(folder.students()) - receipts.keys() - faults.keys():
+    written, faults = _grade(plan.to_grade, staff_lab, grader, folder, bool(options.students))
+    unchanged, outdated = _review_unchanged(plan, before, staff_lab, folder)
+    graded = dict(sorted((unchanged | written).items()))
+    for student in set(folder.students()) - graded.keys() - faults.keys():
         faults[student] = "the result is missing or damaged; grade their download again"
 
-    receipts = dict(sorted(receipts.items()))
     run = ClassRecord(
-        lab=lab.name,
-        title=lab.title,
-        students=tuple(receipts),
-        unmatched=tuple(unmatched),
+        lab=staff_lab.lab.name,
+        title=staff_lab.lab.title,
+        students=tuple(graded),
+        unmatched=(*intake.unmatched, *(_earlier_unmatched(folder, intake) if plan.kept else ())),
         outdated=tuple(outdated),
     )
-    folder.write_class(run, list(receipts.values()), grader.version)
-    works = [receipt.work for receipt in receipts.values() if receipt.work]
-    remove_unused(folder.unpacked, [*works, *download.values()])
+    folder.write_class(run, graded.values(), grader.version)
+    earlier = filter(None, (metadata.work for metadata in unchanged.values()))
+    remove_unused(folder.unpacked, [*download.values(), *plan.to_grade, *earlier])
     return GradeSummary(
-        run=run,
-        out=folder.path,
-        receipts=receipts,
-        before=before,
-        agenda=agenda,
-        faults=faults,
-        rubric=staff_lab.rubric,
-        confinement=grader.confinement,
+        run, folder.path, graded, before, plan, faults, staff_lab.rubric, grader.confinement
     )
 
 
@@ -157,19 +137,49 @@ def _require_students(chosen: Iterable[str], download: Collection[str]) -> None:
             raise UserError(f"the download has no student {student!r}{guess}")
 
 
-def _results(
-    grader: Grader, folder: OutFolder, due: Sequence[Submission], afresh: bool
-) -> Iterator[StudentResult]:
-    if due:
-        from autograder.grade.progress import with_progress
+def _grade(
+    works: list[Submission], staff_lab: StaffLab, grader: Grader, folder: OutFolder, rerun: bool
+) -> tuple[dict[str, ResultMetadata], dict[str, str]]:
+    """Returns, by student, the results that were written, and why the others were not."""
+    if not works:
+        return {}, {}
+    from autograder.grade.progress import with_progress
 
-        folder.remove_drafts()
-        yield from with_progress(grader.grade_all(due, afresh), len(due))
+    folder.remove_drafts()
+    by_student = {work.student: work for work in works}
+    title, rules = staff_lab.lab.title, digest(*staff_lab.grading_rules)
+    written, faults = {}, {}
+    for result in with_progress(grader.grade_all(works, ignore_cache=rerun), len(works)):
+        work = by_student[result.student]
+        try:
+            source = made_from(work, grader.version)
+            written[work.student] = folder.write_student(result, title, work, source, rules)
+        except Exception as error:  # one student must not end the batch
+            if is_disk_full(error):
+                raise
+            faults[work.student] = f"the result was not written: {error!r}"
+    return written, faults
 
 
-def _from_earlier(folder: OutFolder, intake: Intake) -> list[str]:
+def _review_unchanged(
+    plan: GradingPlan, before: dict[str, ResultMetadata], staff_lab: StaffLab, folder: OutFolder
+) -> tuple[dict[str, ResultMetadata], list[str]]:
+    """Returns the readable results that the plan leaves alone, and whose are by other rules."""
+    rules, kept = digest(*staff_lab.grading_rules), set(plan.kept)
+    unchanged, outdated = {}, []
+    for student in sorted(before.keys() - {*plan.dropped, *(it.student for it in plan.to_grade)}):
+        with contextlib.suppress(UserError):  # the result is damaged
+            has_points = student not in kept or _has_points_of(staff_lab, folder.path, student)
+            if not has_points or before[student].rules not in ("", rules):
+                outdated.append(student)
+            unchanged[student] = before[student]
+    return unchanged, outdated
+
+
+def _earlier_unmatched(folder: OutFolder, intake: Intake) -> list[str]:
     """The stray files of earlier downloads, which may still be somebody's work."""
-    strays = dict.fromkeys(line.removesuffix(EARLIER) for line in folder.unmatched())
+    run = folder.last_run()
+    strays = dict.fromkeys(line.removesuffix(EARLIER) for line in (run.unmatched if run else ()))
     return [line + EARLIER for line in strays if line not in intake.unmatched]
 
 

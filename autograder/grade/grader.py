@@ -16,14 +16,16 @@ from assignment.errors import UserError
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.load.program import Program
+from assignment.run.limits import Limits
 from assignment.run.runner import WAKE_SECONDS
 from assignment.spec.records import Record
-from autograder.grade.data import data_version, hidden_inputs
+from autograder.grade.data import data_version, prepare_hidden_inputs
 from autograder.grade.fingerprints import digest, grader_version, observer_version
 from autograder.grade.hidden_inputs import HiddenInputs
-from autograder.grade.machine import Machine, MachineSettings, default_jobs
+from autograder.grade.machine import Machine, MachineSettings
 from autograder.intake.submission import Submission
 from autograder.spec.results import Flag, StudentResult
+from autograder.spec.scoring import scored, total_score
 from autograder.spec.staff_lab import StaffLab
 
 if TYPE_CHECKING:
@@ -40,15 +42,18 @@ class PendingSubmission:
 
     owner: str
     jobs: dict[str, Job] = field(default_factory=dict)
-    keys: dict[str, str] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)  # in the cache; only of Jobs that can run
     known: dict[str, Evidence] = field(default_factory=dict)
     running: dict[str, Future[Evidence]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
 
     @functools.cached_property
-    def size(self) -> int:
+    def data_bytes(self) -> int:
         return sum(len(data) for job in self.jobs.values() for data in job.program.data.values())
+
+    def is_done(self) -> bool:
+        return all(future.done() for future in self.running.values())
 
 
 class Grader:
@@ -76,8 +81,9 @@ class Grader:
         self._lab, self._rubric = staff_lab.lab, staff_lab.rubric
         self._data, self._measure = data, measure and bool(self._lab.needed_data())
         hidden = [*staff_lab.private, *private, *(Path(path) for path in (cache, data) if path)]
+        memory_mb = max(self._rubric.limits_for(name).memory_mb for name in self._lab.tasks)
         settings = MachineSettings(
-            device, sandbox, not low_memory, [path.resolve() for path in hidden]
+            device, sandbox, not low_memory, [path.resolve() for path in hidden], memory_mb
         )
         self._backend: Machine | Cluster
         if scheduler:
@@ -85,12 +91,10 @@ class Grader:
 
             self._backend = cluster.Cluster(settings, scheduler)
         else:
-            limits = [self._rubric.limits_for(name) for name in self._lab.tasks]
-            jobs = 1 if low_memory else jobs or default_jobs(limits, device)
-            self._backend = Machine(settings, jobs)
+            self._backend = Machine(settings, 1 if low_memory else jobs)
         self.confinement = self._backend.confinement
         # Identical jobs, such as those of a group's members, share one run.
-        self._under_way: WeakValueDictionary[str, Future[Evidence]] = WeakValueDictionary()
+        self._futures: WeakValueDictionary[str, Future[Evidence]] = WeakValueDictionary()
 
     def __enter__(self) -> Grader:
         return self
@@ -111,43 +115,40 @@ class Grader:
         """Begin to import torch now, if there is other work to do meanwhile."""
         self._backend.start()
 
-    def grade(self, submission: Submission) -> StudentResult:
-        [result] = self.grade_all([submission])
+    def grade_path(self, path: Path, student: str) -> StudentResult:
+        [result] = self.grade_all([Submission(student, path)])
         return result
 
-    def grade_path(self, path: Path, student: str) -> StudentResult:
-        return self.grade(Submission(student, path))
-
     def grade_all(
-        self, submissions: Iterable[Submission], afresh: bool = False
+        self, submissions: Iterable[Submission], ignore_cache: bool = False
     ) -> Iterator[StudentResult]:
-        """Results in the order in which they finish. `afresh` ignores stored Evidence."""
+        """Yield the results in the order in which they finish."""
         references = self._references
-        self._under_way.clear()
-        if self._device != "cpu":
-            self._backend.ready()
-        finished: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self._futures.clear()
+        if self._device != "cpu" and (error := self._backend.submit(None, Limits()).result().error):
+            raise UserError(error)
         waiting: dict[int, tuple[Submission, PendingSubmission]] = {}
+        progressed: queue.SimpleQueue[int] = queue.SimpleQueue()  # keys of `waiting`
 
-        def is_crowded() -> bool:
-            size = sum(attempt.size for _, attempt in waiting.values())
-            return len(waiting) > (self._backend.students_at_once if size < HELD_BYTES else 1)
+        def is_full() -> bool:
+            held = sum(pending.data_bytes for _, pending in waiting.values())
+            return len(waiting) > (self._backend.students_at_once if held < HELD_BYTES else 1)
 
-        def conclude(must_wait: Callable[[], object]) -> Iterator[StudentResult]:
-            while not finished.empty() or must_wait():
+        def finished(must_wait: Callable[[], bool]) -> Iterator[StudentResult]:
+            while not progressed.empty() or must_wait():
                 with contextlib.suppress(queue.Empty):
-                    number = finished.get(timeout=WAKE_SECONDS)
-                    if number in waiting and _is_done(waiting[number][1]):
+                    number = progressed.get(timeout=WAKE_SECONDS)
+                    if number in waiting and waiting[number][1].is_done():
                         yield self._result(*waiting.pop(number), references)
 
-        for number, submission in enumerate(submissions):
-            attempt = self._begin(submission.student, submission.folder, self._lab.tasks, afresh)
-            waiting[number] = submission, attempt
-            finished.put(number)
-            for future in attempt.running.values():
-                future.add_done_callback(lambda _, n=number: finished.put(n))  # type: ignore[misc]
-            yield from conclude(is_crowded)
-        yield from conclude(lambda: waiting)
+        for number, work in enumerate(submissions):
+            pending = self._begin(work.student, work.folder, self._lab.tasks, ignore_cache)
+            waiting[number] = work, pending
+            progressed.put(number)
+            for future in pending.running.values():
+                future.add_done_callback(lambda _, n=number: progressed.put(n))  # type: ignore[misc]
+            yield from finished(must_wait=is_full)
+        yield from finished(must_wait=lambda: bool(waiting))
 
     @functools.cached_property
     def _cache(self) -> EvidenceCache:
@@ -157,7 +158,8 @@ class Grader:
 
     @functools.cached_property
     def _hidden(self) -> HiddenInputs:
-        return hidden_inputs(self._staff_lab, self._data, self._backend.data_folder, self._measure)
+        folder = self._backend.data_folder
+        return prepare_hidden_inputs(self._staff_lab, self._data, folder, self._measure)
 
     @functools.cached_property
     def _references(self) -> dict[str, Record | None]:
@@ -168,31 +170,31 @@ class Grader:
         return {name: self._hidden.reference(name, solved.get(name)) for name in self._lab.tasks}
 
     def _begin(
-        self, owner: str, path: Path, names: Iterable[str], afresh: bool
+        self, owner: str, path: Path, names: Iterable[str], ignore_cache: bool
     ) -> PendingSubmission:
         from assignment.load.answers import find_answers
-        from autograder.grade.verdicts import reading_flags
+        from autograder.grade.judging import reading_flags
 
         try:
             answers = find_answers(path, list(self._lab.tasks))
-            attempt = PendingSubmission(owner, notes=answers.notes, flags=reading_flags(answers))
-            attempt.jobs = {name: self._job(answers.programs[name]) for name in names}
-            runnable = {name: job for name, job in attempt.jobs.items() if not job.program.problem}
-            attempt.keys = {name: self._key(name, job) for name, job in runnable.items()}
+            pending = PendingSubmission(owner, notes=answers.notes, flags=reading_flags(answers))
+            pending.jobs = {name: self._job(answers.programs[name]) for name in names}
+            runnable = {name: job for name, job in pending.jobs.items() if not job.program.problem}
+            pending.keys = {name: self._key(name, job) for name, job in runnable.items()}
         except Exception as error:  # one student's files must not end the batch
             return self._failed(owner, names, f"the submission could not be read: {error!r}")
-        stored = {} if afresh else self._cache.read(owner)
-        for name, job in attempt.jobs.items():
-            key = attempt.keys.get(name)
+        stored = {} if ignore_cache else self._cache.read(owner)
+        for name, job in pending.jobs.items():
+            key = pending.keys.get(name)
             if key is None:
-                attempt.known[name] = Evidence()
+                pending.known[name] = Evidence()
             elif key in stored:
-                attempt.known[name] = stored[key]
+                pending.known[name] = stored[key]
             else:
-                future = self._under_way.get(key)
+                future = self._futures.get(key)
                 future = future or self._backend.submit(job, self._rubric.limits_for(name))
-                attempt.running[name] = self._under_way[key] = future
-        return attempt
+                pending.running[name] = self._futures[key] = future
+        return pending
 
     def _failed(self, owner: str, names: Iterable[str], reason: str) -> PendingSubmission:
         jobs = {name: self._job(Program(name=name)) for name in names}
@@ -206,48 +208,47 @@ class Grader:
         limits = self._rubric.limits_for(name).model_dump_json()
         return digest(observer_version(), self.confinement, work, limits)
 
-    def _evidence(self, attempt: PendingSubmission) -> dict[str, Evidence]:
-        seen = attempt.known | {name: future.result() for name, future in attempt.running.items()}
-        if attempt.running:
+    def _evidence(self, pending: PendingSubmission) -> dict[str, Evidence]:
+        seen = pending.known | {name: future.result() for name, future in pending.running.items()}
+        if pending.running:
             self._cache.write(
-                attempt.owner, {key: seen[name] for name, key in attempt.keys.items()}
+                pending.owner, {key: seen[name] for name, key in pending.keys.items()}
             )
         return seen
 
     def _result(
         self,
         submission: Submission,
-        attempt: PendingSubmission,
+        pending: PendingSubmission,
         references: dict[str, Record | None],
     ) -> StudentResult:
         try:
-            return self._judged(submission, attempt, references)
+            return self._judged(submission, pending, references)
         except (UserError, OSError):
             raise  # the machine has failed, and would fail for everyone
         except Exception as error:
-            failed = self._failed(attempt.owner, attempt.jobs, f"the grader failed: {error!r}")
+            failed = self._failed(pending.owner, pending.jobs, f"the grader failed: {error!r}")
             return self._judged(submission, failed, references)
 
     def _judged(
         self,
         submission: Submission,
-        attempt: PendingSubmission,
+        pending: PendingSubmission,
         references: dict[str, Record | None],
     ) -> StudentResult:
-        from autograder.grade.verdicts import running_flags, verdict
-        from autograder.spec.scoring import scored, total_score
+        from autograder.grade.judging import judge_safely, running_flags
 
-        seen = self._evidence(attempt)
+        seen, points = self._evidence(pending), self._rubric.points
         tasks = {
-            name: scored(verdict(job, seen[name], references[name]), self._rubric.points[name])
-            for name, job in attempt.jobs.items()
+            name: scored(judge_safely(job, seen[name], references[name]), points[name])
+            for name, job in pending.jobs.items()
         }
-        flags = (*submission.flags, *attempt.flags, *running_flags(tasks, seen))
+        flags = (*submission.flags, *pending.flags, *running_flags(tasks, seen))
         return StudentResult(
             lab=self._lab.name,
             student=submission.student,
             tasks=tasks,
-            notes=attempt.notes,
+            notes=pending.notes,
             score=total_score(tasks.values()),
             max_score=self._rubric.max_score,
             questions={name: most for name, most in self._rubric.question_points.items() if most},
@@ -255,7 +256,3 @@ class Grader:
             flags=tuple(dict.fromkeys(flags)),
             confinement=self.confinement,
         )
-
-
-def _is_done(attempt: PendingSubmission) -> bool:
-    return all(future.done() for future in attempt.running.values())

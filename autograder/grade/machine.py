@@ -11,12 +11,10 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.learn.data.cache import cache_folder
 from assignment.run import scratch
-from assignment.run.capacity import usable_cores, usable_memory
-from assignment.run.limits import MEGABYTE, Limits
+from assignment.run.limits import Limits
 from assignment.run.runner import Runner, new_root
+from autograder.grade.capacity import default_jobs
 from autograder.grade.sandbox.choice import choose_confinement, confined_runner
-
-MOST_ON_A_GPU = 2
 
 
 @dataclass(frozen=True)
@@ -25,13 +23,7 @@ class MachineSettings:
     sandbox: bool
     warm: bool
     private: Sequence[Path]
-
-
-def default_jobs(limits: Sequence[Limits], device: str) -> int:
-    """A job for each core, if each can have half of its memory limit at the same time."""
-    each = max(limit.memory_mb for limit in limits) * MEGABYTE // 2
-    most = usable_cores() if device == "cpu" else min(usable_cores(), MOST_ON_A_GPU)
-    return max(1, min(most, usable_memory() // each))
+    memory_mb: int = Limits().memory_mb  # the largest limit of any task
 
 
 class Machine:
@@ -39,7 +31,7 @@ class Machine:
 
     students_at_once = 128  # enough to read a class while the worker warms up
 
-    def __init__(self, settings: MachineSettings, jobs: int) -> None:
+    def __init__(self, settings: MachineSettings, jobs: int | None) -> None:
         self.confinement = choose_confinement(settings.sandbox)
         self._settings, self._jobs = settings, jobs
         self._root = new_root()
@@ -49,21 +41,19 @@ class Machine:
 
     def start(self) -> Runner:
         if self._runner is None:
+            settings = self._settings
             self._runner = confined_runner(
                 self.confinement,
-                private=[*self._settings.private, cache_folder()],
+                private=[*settings.private, cache_folder()],
                 public=[self.data_folder],
-                device=self._settings.device,
-                processes=self._jobs,
-                warm=self._settings.warm,
+                device=settings.device,
+                processes=self._jobs or default_jobs(settings.memory_mb, settings.device),
+                warm=settings.warm,
                 root=self._root,
             )
         return self._runner
 
-    def ready(self) -> None:
-        self.start().ready()
-
-    def submit(self, job: Job, limits: Limits) -> Future[Evidence]:
+    def submit(self, job: Job | None, limits: Limits) -> Future[Evidence]:
         return self.start().submit(job, limits)
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,6 @@ from autograder.spec.results import (
     Origin,
     StudentResult,
     read_result,
-    read_run,
     student_folder,
 )
 
@@ -33,19 +32,19 @@ STUDENT_FILES = ("result.json", "feedback.html")
 CLASS_FILES = ("run.json", "grades.csv", "index.html")
 
 
-class Receipt(Record):
-    """Written after a student's files: what they were made from, and what the summary needs."""
+class ResultMetadata(Record):
+    """What a student's files were made from, so that a rerun need not read their result."""
 
-    made_from: str = ""  # empty if they must be made again
+    made_from: str = ""  # a digest of the work and the grader; empty if it must be graded again
     rules: str = ""  # a digest of the lab and the rubric; empty if it is not known
-    contents: str = ""
+    contents: str = ""  # a digest of the files, as they were written
     work: Submission | None = None
     score: float | None
     origin: Origin
     flags: tuple[Flag, ...]
 
     @classmethod
-    def of(cls, result: StudentResult, **more: Any) -> Receipt:
+    def of(cls, result: StudentResult, **more: Any) -> ResultMetadata:
         return cls(score=result.score, origin=result.origin, flags=result.flags, **more)
 
 
@@ -56,79 +55,73 @@ class OutFolder:
         self.path = path
         self.cache = path / ".cache"
         self.unpacked = self.cache / "submissions"
+        self._run, self._withdrawn_run = path / "run.json", self.cache / "run.json"
 
     @contextlib.contextmanager
     def locked(self, lab: str) -> Iterator[None]:
-        if not self.cache.exists() and not self._has_run():
+        if not self.cache.exists() and not self.last_run():
             for path in filter(Path.exists, (self.path / name for name in CLASS_FILES)):
                 raise UserError(f"{path} is not ours, and would be overwritten; give another --out")
         self.cache.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(self.cache / "lock", timeout=0):
-                self._claim(lab)
+                if (run := self.last_run()) and run.lab != lab:
+                    raise UserError(
+                        f"{self.path} holds the grades of {run.lab}; give {lab} its own --out"
+                    )
                 yield
         except Timeout as error:
             message = f"another `autograder grade` is writing to {self.path}; wait for it to end"
             raise UserError(message) from error
 
-    def _claim(self, lab: str) -> None:
-        earlier = read_run(self.path).lab if self._has_run() else lab
-        if earlier != lab:
-            raise UserError(f"{self.path} holds the grades of {earlier}; give {lab} its own --out")
-
-    def _has_run(self) -> bool:
-        with contextlib.suppress(UserError):
-            return bool(read_run(self.path))
-        return False
+    def last_run(self) -> ClassRecord | None:
+        """The record of the last run that finished, even if a later one was stopped."""
+        for path in (self._run, self._withdrawn_run):
+            with contextlib.suppress(OSError, ValidationError):
+                return ClassRecord.model_validate_json(path.read_bytes())
+        return None
 
     def students(self) -> list[str]:
         """Everyone who has a folder here. They stay in the class until they are dropped."""
         return sorted(path.name for path in (self.path / STUDENTS).glob("[!.]*"))
 
-    def unmatched(self) -> tuple[str, ...]:
-        return read_run(self.path).unmatched if self._has_run() else ()
-
     def remove_drafts(self) -> None:
-        """Those that a killed run left."""
+        """Remove the half-written files that a killed run left."""
         patterns = [f".{name}.*.part" for name in CLASS_FILES]
         for pattern in (*patterns, "students/*/.*.part", ".cache/.*.part", ".cache/*/.*.part"):
             for draft in self.path.glob(pattern):
                 draft.unlink()
 
-    def receipts(self) -> dict[str, Receipt]:
-        """Where the cache has lost a receipt, the student's result tells what it can."""
-        receipts = {}
+    def read_metadata(self) -> dict[str, ResultMetadata]:
+        """By student. Where the cache has lost it, the student's result tells what it can."""
+        found = {}
         for student in self.students():
             try:
-                receipt = Receipt.model_validate_json(self._receipt_path(student).read_bytes())
+                stored = self._metadata_path(student).read_bytes()
+                found[student] = ResultMetadata.model_validate_json(stored)
             except (OSError, ValidationError):
                 with contextlib.suppress(UserError):
-                    receipts[student] = Receipt.of(read_result(self.path, student))
-            else:
-                receipts[student] = receipt
-        return receipts
+                    found[student] = ResultMetadata.of(read_result(self.path, student))
+        return found
 
-    def is_as_written(self, student: str, receipt: Receipt) -> bool:
-        try:
-            return receipt.contents == _contents(student_folder(self.path, student), STUDENT_FILES)
-        except OSError:
-            return False
+    def is_as_written(self, student: str, metadata: ResultMetadata) -> bool:
+        return metadata.contents == _contents(student_folder(self.path, student), STUDENT_FILES)
 
     def drop(self, student: str) -> None:
-        self._unfinish()
+        self._withdraw_run()
         target = self.path / DROPPED / student
         shutil.rmtree(target, ignore_errors=True)
         target.parent.mkdir(exist_ok=True)
         student_folder(self.path, student).rename(target)
-        self._receipt_path(student).unlink(missing_ok=True)
+        self._metadata_path(student).unlink(missing_ok=True)
 
     def write_student(
         self, result: StudentResult, title: str, work: Submission, made_from: str, rules: str
-    ) -> Receipt:
+    ) -> ResultMetadata:
         """A page that cannot be made is flagged, and the student keeps their score."""
         from autograder.review.feedback import feedback_page
 
-        self._unfinish()
+        self._withdraw_run()
         folder, page = student_folder(self.path, result.student), b""
         try:
             page = feedback_page(result, title).encode()
@@ -142,30 +135,32 @@ class OutFolder:
         StudentResult.model_validate_json(record)  # the class's pages will read it back
         write_atomically(folder / "result.json", record)
         failed = any(flag.kind == "error" for flag in result.flags)
-        receipt = Receipt.of(
+        metadata = ResultMetadata.of(
             result,
             made_from="" if failed else made_from,
             rules=rules,
             contents=digest(record, page),
             work=work,
         )
-        write_atomically(self._receipt_path(result.student), receipt.model_dump_json())
-        return receipt
+        write_atomically(self._metadata_path(result.student), metadata.model_dump_json())
+        return metadata
 
-    def _unfinish(self) -> None:
+    def _withdraw_run(self) -> None:
         """Until the class's files are written again, nobody may export a mix of old and new."""
-        (self.path / "run.json").unlink(missing_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            self._run.replace(self._withdrawn_run)
 
-    def write_class(self, run: ClassRecord, receipts: Sequence[Receipt], version: str) -> None:
+    def write_class(self, run: ClassRecord, graded: Iterable[ResultMetadata], version: str) -> None:
+        """Write the class's files, unless they are already what they would be."""
         record = run.model_dump_json(indent=1)
-        made_from = digest(version, record, *(receipt.contents for receipt in receipts))
-        receipt = self.cache / "class"
-        with contextlib.suppress(OSError):
-            if (
-                receipt.read_bytes()
-                == digest(made_from, _contents(self.path, CLASS_FILES)).encode()
-            ):
-                return
+        made_from = digest(version, record, *(metadata.contents for metadata in graded))
+        stamp = self.cache / "class"
+
+        def fingerprint() -> bytes:
+            return f"{made_from} {_contents(self.path, CLASS_FILES)}".encode()
+
+        if stamp.is_file() and stamp.read_bytes() == fingerprint():
+            return
         from autograder.review.index import index_page
         from autograder.review.table import grades_csv
 
@@ -174,10 +169,11 @@ class OutFolder:
 
         write_atomically(self.path / "grades.csv", grades_csv(results()))
         write_atomically(self.path / "index.html", index_page(run, results()))
-        write_atomically(self.path / "run.json", record)
-        write_atomically(receipt, digest(made_from, _contents(self.path, CLASS_FILES)))
+        write_atomically(self._run, record)
+        self._withdrawn_run.unlink(missing_ok=True)
+        write_atomically(stamp, fingerprint())
 
-    def _receipt_path(self, student: str) -> Path:
+    def _metadata_path(self, student: str) -> Path:
         return self.cache / "receipts" / digest(student)
 
 
@@ -185,5 +181,8 @@ def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
-def _contents(folder: Path, names: Sequence[str]) -> str:
-    return digest(*((folder / name).read_bytes() for name in names))
+def _contents(folder: Path, names: Sequence[str]) -> str | None:
+    try:
+        return digest(*((folder / name).read_bytes() for name in names))
+    except OSError:
+        return None

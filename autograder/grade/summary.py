@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assignment.text import listed, printable, shortened
-from autograder.grade.out_folder import Receipt
-from autograder.grade.regrading import Agenda
+from autograder.grade.out_folder import ResultMetadata
+from autograder.grade.plan import GradingPlan
 from autograder.spec.results import DROPPED, ClassRecord, Confinement
 from autograder.spec.rubric import Rubric
 
@@ -22,9 +22,9 @@ LINE_LENGTH = 300
 class GradeSummary:
     run: ClassRecord
     out: Path
-    receipts: dict[str, Receipt]
-    before: dict[str, Receipt]  # as the run found them
-    agenda: Agenda
+    results: dict[str, ResultMetadata]
+    before: dict[str, ResultMetadata]  # as the run found them
+    plan: GradingPlan
     faults: dict[str, str]  # why a student has no result
     rubric: Rubric
     confinement: Confinement
@@ -32,15 +32,15 @@ class GradeSummary:
     @property
     def changed(self) -> tuple[str, ...]:
         """The students whose results this run wrote."""
-        return tuple(work.student for work in self.agenda.due if work.student in self.receipts)
+        return tuple(work.student for work in self.plan.to_grade if work.student in self.results)
 
     @property
     def errors(self) -> tuple[str, ...]:
         """The students whose result is not whole, through no fault of theirs."""
         failed = [
             student
-            for student, receipt in self.receipts.items()
-            if any(flag.kind == "error" for flag in receipt.flags)
+            for student, result in self.results.items()
+            if any(flag.kind == "error" for flag in result.flags)
         ]
         return (*failed, *self.faults, *self.run.outdated)
 
@@ -48,10 +48,10 @@ class GradeSummary:
         return "\n".join(printable(line.replace("\n", " ")) for line in self._lines())
 
     def _lines(self) -> Iterator[str]:
-        count, unchanged = len(self.receipts), len(self.receipts) - len(self.changed)
+        count, unchanged = len(self.results), len(self.results) - len(self.changed)
         students = f"{count} student{'s' * (count != 1)}"
         yield f"{self.run.lab}: {students}, {len(self.changed)} graded now, {unchanged} unchanged."
-        if scores := [kept.score for kept in self.receipts.values() if kept.score is not None]:
+        if scores := [it.score for it in self.results.values() if it.score is not None]:
             yield (
                 f"Scores out of {self.rubric.max_score:g}: mean {statistics.fmean(scores):.1f}, "
                 f"median {statistics.median(scores):g}, from {min(scores):g} to {max(scores):g}."
@@ -73,36 +73,33 @@ class GradeSummary:
         yield f"Next: autograder export {shlex.quote(str(self.out))} --to csv   (or canvas, moodle)"
 
     def _class_changes(self) -> Iterator[str]:
-        if kept := self.agenda.kept:
+        if kept := self.plan.kept:
             names = listed(kept, LISTED)
             yield f"Kept from earlier downloads (--drop-others takes them out): {names}"
-        if dropped := self.agenda.dropped:
+        if dropped := self.plan.dropped:
             yield f"Moved out of the class, to {self.out / DROPPED}: {listed(dropped, LISTED)}"
         if outdated := self.run.outdated:
             yield (
                 "Graded by an earlier lab or rubric, so left out of exports until you grade their "
                 f"download again: {listed(outdated, LISTED)}"
             )
-        yield from _section("Other work than before, with a lower score", list(self._setbacks()))
+        yield from _section(
+            "Other work than before, with a lower score", list(self._lowered_scores())
+        )
 
-    def _setbacks(self) -> Iterator[str]:
+    def _lowered_scores(self) -> Iterator[str]:
         for student in self.changed:
-            old, new = self.before.get(student), self.receipts[student]
-            is_other_work = old and old.work and new.work and old.work.digest != new.work.digest
-            if (
-                is_other_work
-                and old
-                and old.score
-                and new.score is not None
-                and new.score < old.score
-            ):
+            old, new = self.before.get(student), self.results[student]
+            if not (old and old.work and new.work and old.work.digest != new.work.digest):
+                continue
+            if old.score and new.score is not None and new.score < old.score:
                 yield f"{student}: {new.score:g}, where it was {old.score:g}"
 
     def _flagged(self, *kinds: str) -> list[str]:
         return [
             f"{student}: {flag.message}"
-            for student, kept in self.receipts.items()
-            for flag in kept.flags
+            for student, result in self.results.items()
+            for flag in result.flags
             if flag.kind in kinds
         ]
 

@@ -86,6 +86,37 @@ def test_work_on_disk_is_never_exported_as_nothing_handed_in(place):
     assert (done.status, done.scores()) == (1, {"ana": "10", "bo": "", "cy": "0", "4": ""})
 
 
+def stop_while_grading_the_latecomer(place, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(feedback, "tasks_html", interrupt)
+        grade_class(place / "late", place / "lab", place / "out")
+
+
+def test_a_stopped_run_forgets_no_stray_file_of_an_earlier_download(place, monkeypatch):
+    (place / "class/Lab 1 by Di Oakes.py").write_text(answer())
+    assert grade(place).returncode == 0
+    stop_while_grading_the_latecomer(place, monkeypatch)
+    assert grade(place, work="late").returncode == 0
+    done = export(place / "out", roster="student,name\nana,\nbo,\ncy,\n4,Di Oakes\n")
+    assert done.scores() == {"ana": "10", "bo": "9", "cy": "10", "4": ""}
+
+
+def test_after_a_stopped_run_another_lab_cannot_overwrite_the_class(place, monkeypatch):
+    stop_while_grading_the_latecomer(place, monkeypatch)
+    assert "holds the grades of tiles" in grade(place, work="late", lab="mnist").stderr
+
+
+def test_a_student_with_no_readable_result_can_be_dropped(place):
+    shutil.rmtree(place / "class/bo")
+    shutil.rmtree(place / "out/.cache/receipts")
+    (place / "out/students/bo/result.json").write_text("{")
+    done = grade(place, "--drop-others")
+    assert done.returncode == 0 and "dropped: bo" in done.stdout
+
+
 def test_blackboard_in_dutch_and_a_later_attempt_from_another_download(place):
     def download(name, people):
         entries = layouts.blackboard(people).items()

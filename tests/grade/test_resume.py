@@ -13,7 +13,7 @@ import pytest
 
 from assignment.errors import UserError
 from assignment.kinds.common.evidence import Evidence
-from autograder.grade import out_folder, verdicts
+from autograder.grade import judging, out_folder
 from autograder.grade.evidence_cache import EvidenceCache
 from autograder.grade.grade_class import GradeOptions, grade_class
 from autograder.grade.machine import Machine
@@ -204,14 +204,14 @@ def test_a_full_disk_is_explained_and_the_run_carries_on(place, unbroken, monkey
 
 
 def test_our_own_fault_is_no_zero_and_is_tried_again(place, unbroken, monkeypatch):
-    judge = verdicts.judge
+    judge = judging.judge
 
     def faulty(job, evidence, reference):
         return judge(job, evidence, reference) if evidence.error else 1 / 0
 
     shutil.rmtree(place / "out/students/bo")
     with monkeypatch.context() as patch:
-        patch.setattr(verdicts, "judge", faulty)
+        patch.setattr(judging, "judge", faulty)
         summary = again(place)
     assert summary.errors == ("bo",) and "ZeroDivisionError" in summary.text()
     assert scores_in(place / "out") == SCORES | {"bo": None}

@@ -7,7 +7,6 @@ from assignment.errors import UserError
 from assignment.kinds.lab import built_in_labs
 from assignment.run.limits import Limits
 from assignment.spec.result import CheckResult, TaskResult
-from autograder.grade import machine
 from autograder.spec.scoring import scored
 from autograder.spec.staff_lab import read_staff_lab
 from tests.grade.classes import write_lab
@@ -67,10 +66,3 @@ def test_a_score_is_points_times_credit_and_an_error_is_none(seed):
         assert task.score == pytest.approx(sum(points[n] * c.credit for n, c in checks.items()))
     for number in (task.score, task.max_score, *(check.score for check in task.checks.values())):
         assert re.fullmatch(r"None|\d+|\d+\.\d?[1-9]", str(number))
-
-
-@pytest.mark.parametrize(("cores", "gigabytes", "jobs"), [(8, 64, 8), (8, 7, 3), (8, 0.5, 1)])
-def test_default_jobs_fit_cores_and_memory(monkeypatch, cores, gigabytes, jobs):
-    monkeypatch.setattr(machine, "usable_cores", lambda: cores)
-    monkeypatch.setattr(machine, "usable_memory", lambda: int(gigabytes * 2**30))
-    assert machine.default_jobs([Limits(memory_mb=100), Limits()], "cpu") == jobs

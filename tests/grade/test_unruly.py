@@ -69,7 +69,7 @@ KINDS = {
     "endless-loop": (answer(forward="while True:\n    pass"), "1 s of CPU time in one call"),
     "long-sleep": (answer(init="time.sleep(3600)"), "slept or waited for more than 1 s"),
     "swallowing-loop": (answer(forward=SWALLOW), "1 s of CPU time in one call"),
-    "recursion": (answer(forward="x = self(x)"), ""),
+    "recursion": (answer(forward="x = self(x)"), "RecursionError"),
     "hard-exit": (answer(forward="os._exit(0)"), "ended its own process"),
     "abort": (answer(init="os.abort()"), "signal 6"),
     "interrupt": (answer(init="raise KeyboardInterrupt"), "KeyboardInterrupt"),
@@ -90,7 +90,7 @@ KINDS = {
     "negative-sizes": (answer(init=NEGATIVE_SIZES), "wrote into the channel"),
     "honest-print": (answer(forward="print(x)"), None),
     "asks-for-input": (answer(init="input('Name? ')"), "EOFError"),
-    "syntax-error": (answer(forward="if x"), ""),
+    "syntax-error": (answer(forward="if x"), "expected ':'"),
     "missing-class": (answer().replace("First", "Frist"), "not defined"),
 }
 

@@ -11,7 +11,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
 from assignment.errors import UserError
-from autograder.grade import verdicts
+from autograder.grade import judging
 from autograder.grade.grade_class import GradeOptions
 from autograder.publishing.course import release
 from autograder.publishing.course.grade import grade_course
@@ -248,14 +248,14 @@ def test_a_fault_of_the_grader_or_a_bad_timestamp_writes_no_grade(course, monkey
     fill_in(submit(course, "di"))
     fill_in(submit(course, "ed"), Deep="")
     (course / "inbox/tiles/ed/timestamp.txt").unlink()
-    judge = verdicts.judge
+    judge = judging.judge
 
     def faulty(job, evidence, reference):
         if job.program.name == "Deep" and not (job.program.problem or evidence.error):
             raise RuntimeError("an invented fault")
         return judge(job, evidence, reference)
 
-    monkeypatch.setattr(verdicts, "judge", faulty)
+    monkeypatch.setattr(judging, "judge", faulty)
     (summary,) = grade_course(course, None, None, GradeOptions())
     assert set(summary.errors) == {"ada", "bo", "cy", "di"}
     assert "timestamp.txt holds no time" in summary.text()

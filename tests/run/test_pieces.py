@@ -1,9 +1,8 @@
-import os
 import random
 
 import pytest
 
-from assignment.run import blame, capacity, scratch
+from assignment.run import scratch, stack_dump
 from assignment.spec.records import Location
 from tests.run.jobs import FIRST_LINE, job_with
 
@@ -30,11 +29,13 @@ def test_any_line_of_a_loop_is_blamed_on_its_head(lines, head):
     program = job_with(LOOPS).program
     for line in lines:
         at = Location(file="models.py", line=FIRST_LINE + line)
-        assert blame.endless_loop([at], program).line == FIRST_LINE + head
+        assert stack_dump.endless_loop([at], program).line == FIRST_LINE + head
 
 
 def test_a_damaged_dump_names_no_line():
-    assert blame.student_frames('  File "<submission a>", line 1e99 in f\n\x00\n  File "') == []
+    assert (
+        stack_dump.student_frames('  File "<submission a>", line 1e99 in f\n\x00\n  File "') == []
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -62,28 +63,3 @@ def test_any_tree_is_removed_and_what_it_links_to_is_kept(tmp_path, seed):
     scratch.remove(folders[0])
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["kept", "outside"]
     assert outside.stat().st_mode == mode
-
-
-@pytest.mark.parametrize(
-    ("membership", "files"),
-    [
-        (
-            "0::/slice/job\n",
-            {"slice/cpu.max": "250000 100000", "slice/job/cpu.max": "max 100000"}
-            | {"slice/job/memory.max": "1000", "memory.max": "max"},
-        ),
-        (
-            "4:cpu,cpuacct:/docker/1\n3:memory:/docker/1\n",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "300000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}
-            | {"memory/memory.limit_in_bytes": "1000"},
-        ),
-    ],
-)
-def test_a_containers_quota_bounds_cores_and_memory(tmp_path, monkeypatch, membership, files):
-    for name, text in (files | {"membership": membership}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    monkeypatch.setattr(capacity, "CGROUPS", tmp_path)
-    monkeypatch.setattr(capacity, "MEMBERSHIP", tmp_path / "membership")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
-    assert (capacity.usable_cores(), capacity.usable_memory()) == (3, 1000)

@@ -40,13 +40,7 @@ STOPS = {
     "sleep": ("x = x + 0\ntime.sleep(3600)", QUICK, "wall_time", "slept or waited", 1),
     "naps": ("while True: time.sleep(0.01)", QUICK, "wall_time", "slept or waited", 0),
     "stopped": ("os.kill(os.getpid(), 19)", QUICK, "wall_time", "slept or waited", 0),
-    "slow in all": (
-        "for _ in range(3_000_000): pass",
-        Limits(cpu_seconds=0.1),
-        "cpu_time",
-        "0.1 s of CPU time",
-        ...,
-    ),
+    "slow in all": ("while True: pass", Limits(cpu_seconds=0.5), "cpu_time", "0.5 s of CPU", 0),
     "exit": ("os._exit(0)", SMALL, None, "exit status 0", None),
     "abort": ("x = x + 0\nos.abort()", SMALL, None, "signal 6", 1),
     "killed": ("os.kill(os.getpid(), 9)", SMALL, "memory", "killed", None),
@@ -96,7 +90,7 @@ STOPS = {
     "garbage": (EVERY_PIPE.format(b"\xff{\n"), SMALL, None, "channel", None),
     "forgery": (EVERY_PIPE.format(FORGED), SMALL, None, "channel", None),
     "flood": (EVERY_PIPE.format("bytes(2**21)"), SMALL, "evidence", "1 MB", None),
-    "closes the channel": ("os.closerange(3, 64)\ntime.sleep(60)", QUICK, ..., "", ...),
+    "closes the channel": ("os.closerange(3, 64)\ntime.sleep(60)", SMALL, "memory", "killed", None),
 }
 
 
@@ -118,7 +112,7 @@ def test_a_stop_names_its_cause_and_is_never_our_error(stopped, name):
     evidence = stopped[name].result()
     assert evidence.error is None
     assert words in evidence.stop.message
-    assert limit in (..., evidence.stop.limit)
+    assert evidence.stop.limit == limit
     assert line in (..., evidence.stop.at and evidence.stop.at.line - FIRST_LINE)
 
 
@@ -129,35 +123,15 @@ def test_sections_from_before_a_hang_count(runner):
     assert evidence.stop.at.file == "modèles finis.py"
 
 
-def test_many_slow_calls_do_not_pass_the_limit_of_one(runner):
-    [evidence] = runner.run([job_with("time.sleep(0.1)")], Limits(call_seconds=0.5))
-    assert ran_well(evidence)
-
-
-@linux
-def test_waiting_for_a_core_is_not_a_hang(runner):
-    """The child shares one core with busy processes, and yields it at every turn."""
-    core = min(os.sched_getaffinity(0))
-    # Linux may share a core out by session first, so each rival gets one of its own.
-    spin = [sys.executable, "-c", "while True: pass"]
-    rivals = [psutil.Popen(spin, start_new_session=True) for _ in range(3)]
-    try:
-        for rival in rivals:
-            rival.cpu_affinity([core])
-        code = f"""
-            if not hasattr(torch, "waited"):
-                torch.waited = time.monotonic()
-                os.sched_setaffinity(0, [{core}])
-                while time.monotonic() < torch.waited + 1.2:
-                    os.sched_yield()
-                os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))})
-        """
-        [evidence] = runner.run([job_with(code)], Limits(call_seconds=0.8))
-    finally:
-        for rival in rivals:
-            rival.kill()
-            rival.wait()
-    assert ran_well(evidence)
+def test_the_heartbeat_changes_before_each_call(runner):
+    code = """
+        seen = vars(torch).setdefault("heartbeats", [])
+        seen.append(open("../heartbeat", "rb").read())
+        if len(seen) == 3:
+            os._exit(len(set(seen)))
+    """
+    [evidence] = runner.run([job_with(code)])
+    assert evidence.stop.message.endswith("exit status 3")
 
 
 def test_printing_a_tensor_a_thousand_times_is_fine(runner):

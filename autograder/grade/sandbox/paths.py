@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from assignment.run.launching import PACKAGES, Setup
+from assignment.run.launching import PACKAGES, WorkerSettings
 
 STAFF_PACKAGES = ("autograder", "solutions")
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
@@ -53,8 +53,8 @@ def parts_without(tree: Path, excluded: Iterable[Path]) -> Iterator[Path]:
                 yield from parts_without(entry, inside)
 
 
-def sandbox_paths(setup: Setup) -> SandboxPaths:
-    gpu = setup.device != "cpu"
+def sandbox_paths(settings: WorkerSettings) -> SandboxPaths:
+    gpu = settings.device != "cpu"
     folders = list(_library_folders())
     libraries = _real(folders)
     linked = _real(target for folder in libraries for target in _linked_packages(folder))
@@ -63,13 +63,13 @@ def sandbox_paths(setup: Setup) -> SandboxPaths:
     others = [folder for lib in system for folder in lib.glob("python3*/*-packages")]
     homes = (PACKAGES, *libraries, *linked, *others)
     staff = [at / name for at in homes for name in STAFF_PACKAGES]
-    needed: list[str | Path] = [*folders, PACKAGES / "assignment", *setup.sandbox["public"]]
+    needed: list[str | Path] = [*folders, PACKAGES / "assignment", *settings.sandbox["public"]]
     readable = [*needed, *linked, *SYSTEM_LIBRARIES, *system, *SYSTEM_FACTS]
     devices = [Path(os.devnull)]
     if gpu:
         readable += GPU_FACTS
         devices += [device for name in GPU_DEVICES for device in Path("/dev").glob(name)]
-    private = [*staff, *setup.sandbox["private"], setup.root]
+    private = [*staff, *settings.sandbox["private"], settings.root]
     steps = sorted({step for path in map(Path, readable) for step in (path, *path.parents)})
     return SandboxPaths(
         libraries=libraries,

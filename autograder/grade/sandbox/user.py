@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from assignment.errors import UserError
-from assignment.run.launching import PACKAGES, Setup
+from assignment.run.launching import PACKAGES, WorkerSettings
 from assignment.run.worker import die_with_parent
 from autograder.grade.sandbox import kernel
 from autograder.grade.sandbox.access_lists import group_denied
@@ -23,9 +23,11 @@ COPIES_IN_A_CHECKOUT = ("tests", "docs", "build", "dist")
 
 
 @contextlib.contextmanager
-def prepare_other_user(setup: Setup, access: SandboxPaths) -> Iterator[Callable[[Path], None]]:
+def prepare_other_user(
+    settings: WorkerSettings, access: SandboxPaths
+) -> Iterator[Callable[[Path], None]]:
     """If we may mount, children see only what they may read. If not, they are denied secrets."""
-    root = Path(setup.root)
+    root = Path(settings.root)
     if _may_mount():
         view = Path(tempfile.mkdtemp(dir=root))
 

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from assignment.errors import UserError
 from assignment.run import worker
-from assignment.run.launching import Setup
+from assignment.run.launching import WorkerSettings
 from autograder.grade.sandbox import kernel
 from autograder.grade.sandbox.choice import OR_TRUST
 from autograder.grade.sandbox.paths import SandboxPaths, sandbox_paths
@@ -21,13 +21,13 @@ def main() -> NoReturn:
 
 
 @contextlib.contextmanager
-def sandbox(setup: Setup) -> Iterator[worker.Confine]:
+def sandbox(settings: WorkerSettings) -> Iterator[worker.Confine]:
     with _as_user_error():
         from autograder.grade.sandbox.syscalls import syscall_filter
 
-        filter_syscalls = syscall_filter(gpu=setup.device != "cpu")
-        access = sandbox_paths(setup)
-        file_limits = _prepare_file_limits(setup, access)
+        filter_syscalls = syscall_filter(gpu=settings.device != "cpu")
+        access = sandbox_paths(settings)
+        file_limits = _prepare_file_limits(settings, access)
 
     with file_limits as limit_files:
 
@@ -46,15 +46,15 @@ def sandbox(setup: Setup) -> Iterator[worker.Confine]:
 
 
 def _prepare_file_limits(
-    setup: Setup, access: SandboxPaths
+    settings: WorkerSettings, access: SandboxPaths
 ) -> contextlib.AbstractContextManager[Callable[[Path], None]]:
-    if setup.sandbox["confinement"] == "landlock":
+    if settings.sandbox["confinement"] == "landlock":
         from autograder.grade.sandbox.landlock_rules import prepare_landlock
 
-        return contextlib.nullcontext(prepare_landlock(access, gpu=setup.device != "cpu"))
+        return contextlib.nullcontext(prepare_landlock(access, gpu=settings.device != "cpu"))
     from autograder.grade.sandbox.user import prepare_other_user
 
-    return prepare_other_user(setup, access)
+    return prepare_other_user(settings, access)
 
 
 def _require_readable(*paths: Path) -> None:

@@ -107,7 +107,7 @@ def _refuse_if_changed(own: StaffLab, root: Path) -> None:
 def _grade(lab: CourseLab, out: Path, options: GradeOptions) -> GradeSummary:
     options = replace(options, data=options.data or lab.data, private=(lab.root,))
     summary = grade_class(lab.intake(lab.students()), lab.staff.folder, out, options)
-    collected = [it for it in summary.run.students if it not in summary.agenda.kept]
+    collected = [it for it in summary.run.students if it not in summary.plan.kept]
     results = (read_result(out, student) for student in options.students or collected)
     unrecorded = {result.student: why for result, why in lab.record_all(results) if why}
     return CourseSummary(**vars(summary), unrecorded=unrecorded)

@@ -1,4 +1,4 @@
-"""The trusted side's clock: look at a running child ten times a second, and end it at a limit."""
+"""Look at a running child from the trusted side, ten times a second, and end it at a limit."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import psutil
 from assignment.run import scratch
 from assignment.run.limits import MEGABYTE
 from assignment.run.processes import EXIT_SECONDS, Child
-from assignment.run.protocol import BEAT_BYTES, Order
+from assignment.run.protocol import HEARTBEAT_BYTES, JobRequest
 from assignment.spec.failures import Stop
 
 TICK_SECONDS = 0.1
@@ -24,63 +24,73 @@ MOST_THREADS = 256
 STALLED_FACTOR = 50  # however busy the machine, a task ends after this many times its CPU limit
 
 
-class Watch(threading.Thread):
-    def __init__(self, child: Child, pid: int, order: Order) -> None:
-        super().__init__(daemon=True)
+class LimitMonitor:
+    """Looks in a thread of its own, for the length of a `with` block."""
+
+    def __init__(self, child: Child, pid: int, request: JobRequest) -> None:
         self.stop: Stop | None = None
-        self._child, self._pid, self._order, self._limits = child, pid, order, order.limits
-        self._over = threading.Event()
-        self._beats = b""
+        self._child, self._pid = child, pid
+        self._request, self._limits = request, request.limits
+        self._thread = threading.Thread(target=self._poll, daemon=True)
+        self._finished = threading.Event()
+        self._calls = b""  # the heartbeat as it was last read
         self._cpu = self._call_cpu = self._idle = self._call_idle = self._wall = 0.0
 
-    def finish(self) -> None:
-        self._over.set()
-        self.join()
+    def __enter__(self) -> LimitMonitor:
+        self._thread.start()
+        return self
 
-    def run(self) -> None:
-        try:
-            self._watch()
-        except (psutil.Error, OSError):
-            pass  # it has ended, or has made itself impossible to watch
-        finally:
-            if not self._over.is_set():
-                self._child.kill()
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        self._thread.join()
 
-    def _watch(self) -> None:
+    def attach(self) -> None:
+        """What the child has used up to now does not count."""
         self._process = psutil.Process(self._pid)
         self._first_cpu = self._cpu_used()
         self._first_memory = self._process.memory_info().rss
-        then = time.monotonic()
-        while not self._over.wait(TICK_SECONDS):
-            now = time.monotonic()
-            with self._process.oneshot():
-                if self._process.status() == psutil.STATUS_ZOMBIE:
-                    return
-                self._advance(min(now - then, LONGEST_TICK))
-                self.stop = self._out_of_time() or self._too_large()
-            then = now
+
+    def look(self, elapsed: float) -> Stop | None:
+        """The limit that the child has passed, if any, `elapsed` seconds after the last look."""
+        with self._process.oneshot():
+            if self._process.status() == psutil.STATUS_ZOMBIE:
+                raise psutil.ZombieProcess(self._pid)
+            self._update_clocks(elapsed)
+            return self._out_of_time() or self._too_large()
+
+    def _poll(self) -> None:
+        try:
+            self.attach()
+            then = time.monotonic()
+            while not self.stop and not self._finished.wait(TICK_SECONDS):
+                now = time.monotonic()
+                self.stop, then = self.look(min(now - then, LONGEST_TICK)), now
             if self.stop:
                 self._child.interrupt()
-                self._over.wait(EXIT_SECONDS if self.stop.limit != "memory" else TICK_SECONDS)
-                return
+                self._finished.wait(EXIT_SECONDS if self.stop.limit != "memory" else TICK_SECONDS)
+        except (psutil.Error, OSError):
+            pass  # it has ended, or has made itself impossible to monitor
+        finally:
+            if not self._finished.is_set():
+                self._child.kill()
 
     def _cpu_used(self) -> float:
         times = self._process.cpu_times()
         return times.user + times.system
 
-    def _advance(self, elapsed: float) -> None:
+    def _update_clocks(self, elapsed: float) -> None:
         used = self._cpu_used() - self._first_cpu - self._cpu
         idle = max(0, elapsed - used) if self._is_waiting(used, elapsed) else 0
         self._wall += elapsed
         self._cpu += used
         self._idle += idle
-        with self._order.pulse.open("rb", buffering=0) as pulse:
-            beats = pulse.read(BEAT_BYTES)
-        if beats == self._beats:
+        with self._request.heartbeat.open("rb", buffering=0) as file:
+            calls = file.read(HEARTBEAT_BYTES)
+        if calls == self._calls:
             self._call_cpu += used
             self._call_idle += idle
         else:
-            self._beats, self._call_cpu, self._call_idle = beats, 0, 0
+            self._calls, self._call_cpu, self._call_idle = calls, 0, 0
 
     def _is_waiting(self, used: float, elapsed: float) -> bool:
         """Waiting for a turn on a busy machine, or for its disk, does not count."""
@@ -108,10 +118,10 @@ class Watch(threading.Thread):
             return limits.stop("memory")
         if self._process.num_threads() > MOST_THREADS:
             return Stop(limit="memory", message=f"it started more than {MOST_THREADS} threads")
-        if self._order.output.stat().st_size > limits.output_mb * MEGABYTE:
+        if self._request.output.stat().st_size > limits.output_mb * MEGABYTE:
             return limits.stop("output")
         room = limits.file_mb * MEGABYTE - self._unlinked_bytes()
-        if room < 0 or scratch.holds_more_than(self._order.scratch, room):
+        if room < 0 or scratch.holds_more_than(self._request.scratch, room):
             return limits.stop("file_size")
         return None
 

@@ -23,7 +23,7 @@ def student_frames(dump: str) -> list[Location]:
 
 
 def endless_loop(frames: list[Location], program: Program) -> Location | None:
-    """The head of the loop that was running.
+    """The head of the outermost `while` loop that was running, or else of the outermost `for`.
 
     Where in a loop the clock stops is chance, and the same work must get the same result.
     """
@@ -36,6 +36,7 @@ def endless_loop(frames: list[Location], program: Program) -> Location | None:
 
 
 def _loops_around(at: Location, program: Program) -> Iterator[tuple[str, Location]]:
+    """The keyword and place of each loop around a line, innermost first, read from indentation."""
     for block in program.code():
         lines = block.source.split("\n")
         index = at.line - block.at.line

@@ -13,7 +13,7 @@ from assignment.spec.result import TaskResult
 from autograder.spec.results import Flag
 
 
-def verdict(job: Job, evidence: Evidence, reference: Record | None) -> TaskResult:
+def judge_safely(job: Job, evidence: Evidence, reference: Record | None) -> TaskResult:
     try:
         return judge(job, evidence, reference)
     except Exception as error:
