@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assignment.run.memory import ALLOCATOR
+from assignment.run.huge_pages import MALLOC_IN_HUGE_PAGES
 
 PACKAGES = Path(__file__).parents[2]
 # Finds this very copy of the kit, and leaves the folder around it off the module path.
@@ -67,7 +67,7 @@ def environment(settings: WorkerSettings) -> dict[str, str]:
         "USER": "student",
         **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
         **home_variables(settings.root),
-        **(ALLOCATOR if settings.warm else {}),
+        **(MALLOC_IN_HUGE_PAGES if settings.warm else {}),
     }
     if site.ENABLE_USER_SITE:
         variables["PYTHONUSERBASE"] = site.getuserbase()
