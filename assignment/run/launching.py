@@ -35,7 +35,7 @@ class WorkerSettings:
 
     root: str
     device: str
-    warm: bool  # spend time at the start to make each later Job quicker
+    warm: bool
     fork: bool
     sandbox: dict[str, Any] = field(default_factory=dict)
 

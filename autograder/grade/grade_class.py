@@ -164,7 +164,7 @@ def _grade(
 def _review_unchanged(
     plan: GradingPlan, before: dict[str, ResultMetadata], staff_lab: StaffLab, folder: OutFolder
 ) -> tuple[dict[str, ResultMetadata], list[str]]:
-    """Returns the readable results that the plan leaves alone, and whose are by other rules."""
+    """Returns the readable results that the plan leaves alone, and which of those are outdated."""
     rules, kept = digest(*staff_lab.grading_rules), set(plan.kept)
     unchanged, outdated = {}, []
     for student in sorted(before.keys() - {*plan.dropped, *(it.student for it in plan.to_grade)}):
