@@ -15,7 +15,6 @@ from assignment.spec.records import Record
 from assignment.spec.result import TaskResult
 
 TaskT = TypeVar("TaskT", bound=Contract)
-Preload = tuple[str, tuple[int, ...]]  # a function, as "module:name", and its arguments
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,3 @@ class Kind(Generic[TaskT]):
     def lab_problems(self, name: str, task: TaskT) -> Iterable[str]:
         """Mistakes in the task that are too slow to look for whenever lab.yaml is read."""
         return ()
-
-    def preloads(self, job: JobFor[TaskT]) -> list[Preload]:
-        """Cached calls that the worker makes once, so that its children need not."""
-        return []
