@@ -147,8 +147,8 @@ class ForkingLauncher:
         self._entry, self._settings, self._lock = entry, settings, threading.Lock()
         self._server, self._closed = ForkServerClient(entry, settings), False
 
-    def start(self, preload: Sequence[str]) -> Child:
-        """The worker first imports the modules in `preload`, for this child and all later ones."""
+    def start(self, preloads: Sequence[object]) -> Child:
+        """The worker first makes the calls in `preloads`, for this child and all later ones."""
         with self._lock:
             if not self._closed and self._server.process.returncode is not None:
                 self._server.close()
@@ -158,7 +158,7 @@ class ForkingLauncher:
             their_requests, requests = _pipe(theirs, ours)
             messages, their_messages = _pipe(ours, theirs)
             descriptors = their_requests.fileno(), their_messages.fileno()
-            pid = server.ask({"fork": preload}, descriptors)
+            pid = server.ask({"fork": preloads}, descriptors)
             ours.pop_all()
         return ForkedChild(pid, requests, messages, server)
 
@@ -181,7 +181,7 @@ class SpawningLauncher:
         self._spares = deque(SpawnedChild(entry, settings) for _ in range(spares))
         self._closed = False
 
-    def start(self, preload: Sequence[str]) -> Child:
+    def start(self, preloads: Sequence[object]) -> Child:
         with self._lock:
             if self._closed:
                 raise ProcessLost("the run was stopped")

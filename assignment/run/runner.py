@@ -6,7 +6,6 @@ the caller imports everything else.
 
 from __future__ import annotations
 
-import re
 import sys
 import tempfile
 import threading
@@ -27,26 +26,12 @@ if TYPE_CHECKING:
 
 MOST_LOCAL_PROCESSES = 4
 WAKE_SECONDS = 0.5  # on Windows, a wait with no timeout ignores Ctrl-C
-# Where a student's code mentions one of these, the worker imports it once for all children.
-# Grading 10 students who use torchvision then takes 6 s of CPU time, and not 16 s.
-SLOW_IMPORTS = {
-    "torch._dynamo": re.compile(r"\boptim\.|\btorch\.compile\b"),  # an optimiser imports it
-    "torchvision": re.compile(r"\btorchvision\b"),
-    "matplotlib.pyplot": re.compile(r"\bmatplotlib\b"),
-}
 
 
 def usable_cores() -> int:
-    import joblib  # type: ignore[import-untyped]
+    import joblib
 
     return int(joblib.cpu_count())
-
-
-def _slow_imports(job: Job | None) -> list[str]:
-    if job is None or job.device != "cpu":
-        return []  # an import may start the GPU's driver, which cannot be forked
-    text = "\n".join(block.source for block in job.program.code())
-    return [name for name, mention in SLOW_IMPORTS.items() if mention.search(text)]
 
 
 def new_root() -> Path:
@@ -143,10 +128,11 @@ class Runner:
         return evidence
 
     def _run_once(self, job: Job | None, limits: Limits) -> Evidence:
+        from assignment.run.preloads import preloads_for
         from assignment.run.supervise import new_request, supervise
 
         with new_request(self._settings, job, limits) as request:
-            child = self._launcher.start(_slow_imports(job))
+            child = self._launcher.start(preloads_for(job))
             with self._lock:
                 self._running.add(child)
                 if self._closed:

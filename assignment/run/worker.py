@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NoReturn
 
 from assignment.errors import UserError
@@ -24,7 +25,10 @@ from assignment.run.launching import WorkerSettings
 from assignment.run.processes import PACKET_BYTES
 
 PR_SET_PDEATHSIG = 1
-FORKS_BEFORE_HUGE_PAGES = 16  # a short run would not win back the time that they take
+FORKS_OF_A_LONG_RUN = 16  # a shorter run would not win back the time that tuning takes
+# Python specialises a function once it has run often, and each child would do that again. With the
+# preloaded samples, this saves a tenth of the time of grading 100 students on `mnist`.
+FURTHER_WARM_UPS = 3
 
 # Called in a child with its scratch folder. The device is started inside the `with` block.
 Confine = Callable[[Path], AbstractContextManager[object]]
@@ -124,12 +128,16 @@ class ForkServer:
     def _reply(self, value: object) -> None:
         self._control.send(json.dumps(value).encode())
 
-    def _prepare(self, modules: list[str]) -> None:
-        for name in modules:
+    def _prepare(self, preloads: list[tuple[str, list[object]]]) -> None:
+        from assignment.kinds.observe import warm_up
+
+        for function, arguments in preloads:
             with contextlib.suppress(Exception):  # it fails again in the child, which reports it
-                importlib.import_module(name)
+                resolve_name(function)(*arguments)
         self._forks += 1
-        if self._warm and self._forks == FORKS_BEFORE_HUGE_PAGES:
+        if self._warm and self._forks == FORKS_OF_A_LONG_RUN:
+            for _ in range(FURTHER_WARM_UPS):
+                warm_up()
             collapse_into_huge_pages()
         gc.freeze()  # or a child's first collection would copy every page that holds an object
 

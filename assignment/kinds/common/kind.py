@@ -14,6 +14,7 @@ from assignment.kinds.common.job import JobFor, TrainingData
 from assignment.spec.records import Record
 from assignment.spec.result import TaskResult
 
+Preload = tuple[str, list[Any]]  # a function, as "module:name", and its arguments as JSON
 TaskT = TypeVar("TaskT", bound=Contract)
 
 
@@ -57,3 +58,7 @@ class Kind(Generic[TaskT]):
     def lab_problems(self, name: str, task: TaskT) -> Iterable[str]:
         """Mistakes in the task that are too slow to look for whenever lab.yaml is read."""
         return ()
+
+    def preloads(self, job: JobFor[TaskT]) -> list[Preload]:
+        """Cached calls that the worker makes once, so that its children need not."""
+        return []

@@ -5,7 +5,7 @@ from typing import Any
 from assignment.kinds.common.checks import Check
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.common.job import JobFor
-from assignment.kinds.common.kind import Kind
+from assignment.kinds.common.kind import Kind, Preload
 from assignment.kinds.model.checks import (
     derivation,
     device,
@@ -50,6 +50,11 @@ class ModelKind(Kind[ModelContract]):
             stages=_stages(structure) if structure else (),
             loss_curve=trained.curve if trained else (),
         )
+
+    def preloads(self, job: JobFor[ModelContract]) -> list[Preload]:
+        input_shape, classes = job.task.samples
+        arguments = [job.plan.seed, classes, *input_shape]
+        return [("assignment.kinds.model.child.driver:samples_for", arguments)]
 
 
 KIND = ModelKind("assignment.kinds.model.child.observer:observe_model", CHECKS, ModelCase)
