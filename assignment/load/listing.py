@@ -38,9 +38,8 @@ class Listing:
 
     def read(self, name: str) -> bytes:
         file = self.files[name]
-        if (
-            file.size <= MAX_FILE
-        ):  # a larger one refuses to be read, and so costs the others nothing
+        # A larger file refuses to be read, and so costs the others nothing.
+        if file.size <= MAX_FILE:
             self._bytes_read += file.size
             if self._bytes_read > MAX_READ:
                 raise Unreadable(f"was not read: the submission passes {size_text(MAX_READ)}")
