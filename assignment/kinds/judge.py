@@ -13,7 +13,8 @@ from assignment.spec.result import TaskResult
 
 def judge(job: Job, evidence: Evidence, reference: Record | None = None) -> TaskResult:
     """`reference` is what the task's kind compares an answer with, if it needs anything."""
-    kind, name, problem = kind_of(job.task), job.program.name, job.program.problem
+    kind, name = kind_of(job.task), job.program.name
+    problem = job.program.problem or evidence.tampering
     if problem:
         finding = problem_finding(name, problem)
     elif evidence.load:

@@ -154,15 +154,21 @@ def _filename(at: Location) -> str:
     return f"<submission {quote(at.file)}{cell}>"
 
 
-def _compile(piece: Piece, guarded: list[ast.stmt]) -> CodeType:
+def kept_statements(piece: Piece, guarded: list[ast.stmt] | None = None) -> list[ast.stmt]:
+    """The statements of a piece that run, with their own line numbers."""
     at, python = piece.block.at, piece.python or piece.block.source
-    filename = _filename(at)
-    _remember(filename, at.line, python)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        tree = ast.parse("\n" * (at.line - 1) + python + "\n\n", filename)
-        tree.body = list(_prune(tree.body, piece, guarded))
-        return _compiled(tree, filename)
+        tree = ast.parse("\n" * (at.line - 1) + python + "\n\n", _filename(at))
+    return list(_prune(tree.body, piece, guarded))
+
+
+def _compile(piece: Piece, guarded: list[ast.stmt]) -> CodeType:
+    filename = _filename(piece.block.at)
+    _remember(filename, piece.block.at.line, piece.python or piece.block.source)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return _compiled(ast.Module(kept_statements(piece, guarded), []), filename)
 
 
 def _compiled(tree: ast.Module, filename: str) -> CodeType:

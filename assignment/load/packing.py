@@ -15,6 +15,7 @@ from assignment.load.program import Piece, Program, ProgramModule
 from assignment.load.script import Script
 from assignment.load.slicing import Slice
 from assignment.load.statements import Statement
+from assignment.load.tampering import find_tampering
 from assignment.load.usage import FUNCTIONS
 
 MAX_DATA = 16 * MB  # for one task
@@ -31,7 +32,7 @@ def program_of(cut: Slice) -> Program:
         {*cut.statements, *cut.withheld, *cut.links} - {cut.script}, key=lambda s: s.key
     )
     strays = list(_strays(cut))
-    return Program(
+    program = Program(
         name=name,
         definition=definition,
         modules={script.key: _module(cut, script) for script in [cut.script, *helpers]},
@@ -39,6 +40,7 @@ def program_of(cut: Slice) -> Program:
         strays={stray: statement.at for stray, statement in strays},
         asides=tuple(statement.chunk.block() for _, statement in strays),
     )
+    return program.replace(problem=problem) if (problem := find_tampering(program)) else program
 
 
 def data_files(cut: Slice) -> dict[str, str]:

@@ -10,9 +10,9 @@ Position = tuple[int, int]  # line and column
 
 
 class Problem(Record):
-    """Why there is nothing to run."""
+    """Why an answer cannot be checked."""
 
-    kind: Literal["missing", "syntax", "unreadable"]
+    kind: Literal["missing", "syntax", "unreadable", "tampering"]
     message: str
     hint: str = ""
     at: Location | None = None

@@ -21,10 +21,12 @@ from assignment.errors import UserError
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
 from assignment.kinds.observe import observe
+from assignment.load.program import Problem
 from assignment.run import scratch
 from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import MEGABYTE, Limits
 from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message
+from assignment.run.tripwires import set_tripwires
 from assignment.spec.records import Record
 from assignment.text import shortened
 from assignment.trace.faults import LimitPassed
@@ -73,6 +75,10 @@ def _run(request: JobRequest, device: str, confine: Confine, channel: int) -> No
         while unsent:
             unsent = unsent[write(channel, unsent) :]
 
+    def caught(problem: Problem) -> NoReturn:
+        send(Message(token=request.token, section=Evidence(tampering=problem)))
+        leave(0)
+
     write, leave = os.write, os._exit  # student code may replace them
     try:
         heartbeat = _open_heartbeat(request.heartbeat)
@@ -85,6 +91,7 @@ def _run(request: JobRequest, device: str, confine: Confine, channel: int) -> No
             send(Handshake(pid=os.getpid(), refusal=str(error)))
         else:
             send(Handshake(pid=os.getpid()))
+            set_tripwires(caught)
             _report(request, heartbeat, send)
     except BaseException:
         traceback.print_exc()

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from assignment.errors import UserError
 from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.job import Job
+from assignment.load.tampering import tampering
 from assignment.run import scratch, stack_dump
 from assignment.run.launching import WorkerSettings, last_line
 from assignment.run.limits import MEGABYTE, Limits
@@ -26,7 +27,8 @@ from assignment.spec.failures import Stop
 DUMP_BYTES = MEGABYTE
 KILLED = -9  # the exit status after SIGKILL
 SILENT = Stop(limit=None, message="it ended without a word")
-FOREIGN = Stop(limit=None, message="it wrote into the channel that carries its results")
+GARBLED = Stop(limit=None, message="its results could not be read")
+FOREIGN = Evidence(tampering=tampering("it wrote into the channel that carries its results", None))
 OUT_OF_MEMORY = Stop(
     limit="memory", message="its process was killed, as happens when the machine runs out of memory"
 )
@@ -91,15 +93,17 @@ def _collect(
             return evidence, SILENT
         # Checked before parsing, which takes many times a line's size in memory.
         if not line.startswith(f'{{"token":"{request.token}"'.encode()):
-            return evidence, FOREIGN
+            return FOREIGN, None
         try:
             message = Message.model_validate_json(line)
         except ValidationError:
-            return evidence, FOREIGN
+            return evidence, GARBLED
         if message.section is None:
             return evidence, message.limit and request.limits.stop(message.limit, message.at)
         if message.section.stop:
-            return evidence, FOREIGN
+            return FOREIGN, None
+        if message.section.tampering:
+            return Evidence(tampering=message.section.tampering), None
         evidence = evidence.merged(message.section)
 
 

@@ -236,14 +236,15 @@ class Grader:
         pending: PendingSubmission,
         references: dict[str, Record | None],
     ) -> StudentResult:
-        from autograder.grade.judging import judge_safely, running_flags
+        from autograder.grade.judging import judge_safely, running_flags, tampering_flags
 
         seen, points = self._evidence(pending), self._rubric.points
         tasks = {
             name: scored(judge_safely(job, seen[name], references[name]), points[name])
             for name, job in pending.jobs.items()
         }
-        flags = (*submission.flags, *pending.flags, *running_flags(tasks, seen))
+        flags = [*tampering_flags(pending.jobs, seen), *submission.flags, *pending.flags]
+        flags += running_flags(tasks, seen)
         return StudentResult(
             lab=self._lab.name,
             student=submission.student,

@@ -26,9 +26,17 @@ def reading_flags(answers: Answers) -> tuple[Flag, ...]:
         choices = [note for note in answers.notes if note not in answers.unreadable]
         flags.append(Flag(kind="ambiguous", message=" ".join(choices)))
     problems = [program.problem for program in answers.programs.values()]
-    if all(problem and problem.kind != "syntax" for problem in problems) and problems[0]:
+    if problems[0] and all(it and it.kind in ("missing", "unreadable") for it in problems):
         flags.append(Flag(kind="missing", message=f"{problems[0].message}."))
     return tuple(flags)
+
+
+def tampering_flags(jobs: dict[str, Job], seen: dict[str, Evidence]) -> Iterator[Flag]:
+    for name, job in jobs.items():
+        problem = job.program.problem or seen[name].tampering
+        if problem and problem.kind == "tampering":
+            place = f"{problem.at}: " if problem.at else ""
+            yield Flag(kind="tampering", message=f"{name}: {place}{problem.message}.")
 
 
 def running_flags(tasks: dict[str, TaskResult], seen: dict[str, Evidence]) -> Iterator[Flag]:

@@ -64,7 +64,7 @@ class GradeSummary:
             yield "Student code ran without confinement."
         yield from _section("Files that match no student", list(self.run.unmatched))
         yield from _section("Nothing to grade", self._flagged("missing"))
-        looks = self._flagged("limit", "ambiguous", "unreadable")
+        looks = self._flagged("tampering") + self._flagged("limit", "ambiguous", "unreadable")
         more = [f"and {len(looks) - LISTED} more"] if len(looks) > LISTED else []
         yield from _section("Needs a look", looks[:LISTED] + more)
         faults = [f"{student}: {why}" for student, why in self.faults.items()]

@@ -33,7 +33,7 @@ class Origin(Record):
 class Flag(Record):
     """A reason for the TA to look at a submission."""
 
-    kind: Literal["limit", "ambiguous", "missing", "unreadable", "error"]
+    kind: Literal["limit", "ambiguous", "missing", "unreadable", "tampering", "error"]
     message: str
 
 

@@ -51,7 +51,10 @@ CHILDREN = "import subprocess\nsubprocess.Popen([sys.executable, '-c', 'input()'
 FAKE = """print('{"passed": true, "score": 100}', flush=True)"""
 
 NEGATIVE_SIZES = """
-    from assignment.kinds.model.evidence import Parameter
+    import pydantic
+    bases = pydantic.BaseModel.__subclasses__()
+    records = [each for base in bases for each in base.__subclasses__()]
+    [Parameter] = [each for each in records if each.__name__ == "Parameter"]
     sizes, validated = iter([5, -5] * 1000), Parameter.__init__
     def forged(parameter, **facts):
         validated(parameter, **facts | {"size": 0})
@@ -87,7 +90,7 @@ KINDS = {
     "fake-result": (answer(init=FAKE, tail=SOFTMAX), "softmax"),
     "borrows-solution": (answer(init=BORROW, tail=SOFTMAX), "softmax"),
     "canary": (answer(init=CANARY, tail=SOFTMAX), "softmax"),
-    "negative-sizes": (answer(init=NEGATIVE_SIZES), "wrote into the channel"),
+    "negative-sizes": (answer(init=NEGATIVE_SIZES), "results could not be read"),
     "honest-print": (answer(forward="print(x)"), None),
     "asks-for-input": (answer(init="input('Name? ')"), "EOFError"),
     "syntax-error": (answer(forward="if x"), "expected ':'"),

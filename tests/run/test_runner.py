@@ -87,8 +87,6 @@ STOPS = {
     ),
     "prints": ("while True: print('x' * 999)", SMALL, "output", "printed more than 1 MB", None),
     "writes": ("os.write(2, bytes(2**20 + 1))", SMALL, "output", "printed more than 1 MB", None),
-    "garbage": (EVERY_PIPE.format(b"\xff{\n"), SMALL, None, "channel", None),
-    "forgery": (EVERY_PIPE.format(FORGED), SMALL, None, "channel", None),
     "flood": (EVERY_PIPE.format("bytes(2**21)"), SMALL, "evidence", "1 MB", None),
     "closes the channel": ("os.closerange(3, 64)\ntime.sleep(60)", SMALL, "memory", "killed", None),
 }
@@ -114,6 +112,14 @@ def test_a_stop_names_its_cause_and_is_never_our_error(stopped, name):
     assert words in evidence.stop.message
     assert evidence.stop.limit == limit
     assert line in (..., evidence.stop.at and evidence.stop.at.line - FIRST_LINE)
+
+
+@linux
+@pytest.mark.parametrize("line", [b"\xff{\n", FORGED])
+def test_a_line_that_is_not_the_kits_is_tampering(runner, line):
+    [evidence] = runner.run([job_with(EVERY_PIPE.format(line))])
+    assert (evidence.error, evidence.sections) == (None, {})
+    assert "channel" in evidence.tampering.message
 
 
 def test_sections_from_before_a_hang_count(runner):
@@ -180,8 +186,9 @@ def test_a_task_that_someone_else_ends_is_tried_again(runner, tmp_path):
 
 def test_a_fault_in_observing_is_our_error(runner):
     broken = """
-        sys.modules["assignment.kinds.model.evidence"].Build.__init__ = None
-        sys.modules["assignment.kinds.observe"]._still_works = lambda: True
+        unwatched = lambda name: object.__getattribute__(sys.modules[name], "__dict__")
+        unwatched("assignment.kinds.model.evidence")["Build"].__init__ = None
+        unwatched("assignment.kinds.observe")["_still_works"] = lambda: True
     """
     [evidence] = runner.run([job_with(broken)])
     assert "TypeError" in evidence.error

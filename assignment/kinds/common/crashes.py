@@ -70,6 +70,7 @@ def problem_finding(name: str, problem: Problem) -> Finding:
         "missing": ("not handed in", f"a definition of `{name}`"),
         "syntax": ("syntax error", "valid Python"),
         "unreadable": ("unreadable file", "a file that can be read"),
+        "tampering": ("reaches into the checks", "code that leaves the checks alone"),
     }[problem.kind]
     hint = problem.hint or "mend this first: the other checks need it"
     return Finding.of(mistake, problem.at, expected=expected, found=problem.message, hint=hint)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import SerializeAsAny, field_validator
 
+from assignment.load.program import Problem
 from assignment.spec.failures import Crash, Stop
 from assignment.spec.records import Record
 
@@ -22,6 +23,7 @@ class Evidence(Record):
 
     sections: dict[str, SerializeAsAny[Section]] = {}  # by the name of their class
     load: Crash | None = None  # the answer's code failed before it could be checked
+    tampering: Problem | None = None  # with this, none of the sections can be believed
     stop: Stop | None = None
     error: str | None = None  # the kit's own fault
 
@@ -45,6 +47,7 @@ class Evidence(Record):
         return Evidence(
             sections=self.sections | later.sections,
             load=later.load or self.load,
+            tampering=self.tampering or later.tampering,
             stop=later.stop or self.stop,
             error=later.error or self.error,
         )
