@@ -11,7 +11,7 @@ from assignment.kinds.registry import kind_of
 # The worker imports only these, whatever a student's code says. Grading 10 students who use
 # torchvision then takes 6 s of CPU time, and not 16 s.
 SLOW_IMPORTS = {
-    "torch._dynamo": re.compile(r"\boptim\.|\btorch\.compile\b"),  # an optimiser imports it
+    "torch._dynamo": re.compile(r"\boptim\."),  # an optimiser imports it
     "torchvision": re.compile(r"\btorchvision\b"),
     "matplotlib.pyplot": re.compile(r"\bmatplotlib\b"),
 }

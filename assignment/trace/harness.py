@@ -20,6 +20,7 @@ from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker
 from assignment.trace.faults import Locate, crash_of, raise_if_fatal
+from assignment.trace.torch_private import is_compiler_loaded
 
 NO_CUDA = functools.wraps(torch.cuda.is_available)(lambda: False)
 NO_MPS = functools.wraps(torch.backends.mps.is_available)(lambda: False)
@@ -115,12 +116,26 @@ class Harness:
         # Students' code sees no GPU, so that its grade does not depend on the machine.
         with (
             warnings.catch_warnings(),
+            _nothing_compiled(),
             replaced(nn.Module, "__init__", construct_and_note),
             replaced(torch.cuda, "is_available", NO_CUDA),
             replaced(torch.backends.mps, "is_available", NO_MPS),
         ):
             warnings.simplefilter("ignore")
             yield
+
+
+@contextmanager
+def _nothing_compiled() -> Iterator[None]:
+    """`torch.compile` changes only the speed. It would hide the calls, and needs a C++ compiler."""
+
+    def as_written(code: object = None, **options: object) -> object:
+        return as_written if code is None else code
+
+    # A notebook may hold code that is compiled already. Only then is the slow import paid for.
+    eager = torch.compiler.set_stance("force_eager") if is_compiler_loaded() else nullcontext()
+    with eager, replaced(torch, "compile", as_written):
+        yield
 
 
 def _shape(argument: object) -> tuple[int, ...] | None:

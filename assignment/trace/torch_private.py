@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 from typing import Any
 
 import torch
@@ -17,6 +18,10 @@ class DispatchMode(TorchDispatchMode):
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return False  # the default imports torch._dynamo, which takes over a second
+
+
+def is_compiler_loaded() -> bool:
+    return "torch._dynamo" in sys.modules
 
 
 @functools.cache

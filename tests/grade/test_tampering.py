@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import assignment
+from autograder.spec.staff_lab import read_staff_lab
 from tests.grade.classes import AUTOGRADER, FULL, answer, grade, results_in, write_class, write_lab
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can confine")
@@ -117,3 +119,19 @@ def test_lab_check_warns_as_the_grader_would(graded, student):
         local["tasks"]["First"]["checks"]["shape"]["findings"]
         == by_grader["tasks"]["First"]["checks"]["shape"]["findings"]
     )
+
+
+def test_a_loop_may_save_and_inspect_the_kits_objects_that_it_is_given(tmp_path):
+    curious = """
+    import contextlib, inspect, pickle
+    help(model), inspect.signature(type(optimizer)), inspect.getsource(type(model))
+    pickle.dumps((type(model), type(optimizer)))
+    with contextlib.suppress(Exception):
+        torch.save(model, "model.pt")
+    batch_losses = []
+    """
+    solution = read_staff_lab("birds").solution.read_text(encoding="utf-8")
+    assert solution.count("batch_losses = []") == 1
+    source = solution.replace("batch_losses = []", curious.strip())
+    (tmp_path / "models.py").write_text(source, encoding="utf-8")
+    assert assignment.check(tmp_path, task="train_epoch", lab="birds", show=False).passed

@@ -53,3 +53,9 @@ def test_the_expected_weights_are_those_of_torchs_own_optimiser():
     torch.testing.assert_close(
         list(fixture.model.parameters()), fixture.trained(len(fixture.loader))
     )
+
+
+def test_a_loop_may_compile_its_model():
+    takes = ["model", "loader", "loss_function"]
+    task = OneTask({"kind": "evaluation_loop", "takes": takes, "returns": "mean_loss"} | SHAPES)
+    assert task.judged(MEAN_LOSS.replace("model(x)", "torch.compile(model)(x)")).passed
