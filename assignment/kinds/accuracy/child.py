@@ -49,6 +49,7 @@ def _train(
     """Without data, as in local checks, this is a dry run of a few steps."""
     task, objective = job.task, OBJECTIVES[job.task.objective]
     size = sum(parameter.size for parameter in structure.parameters)
+    size += task.budgeted(structure.fixed.count)
     if size > task.max_parameters:
         return Training(parameters=size)
     # A model that names a device has lost `device` already; it trains where that does no harm.

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Literal
 
@@ -98,6 +99,10 @@ class ModelContract(Contract):
 
     def parameter_count(self, arguments: dict[str, int]) -> int | None:
         return None if self.parameters is None else evaluate(self.parameters, arguments)
+
+    def budgeted(self, fixed_numbers: int) -> int:
+        """How many count against the budget. A mean and a deviation for each input are free."""
+        return max(0, fixed_numbers - 2 * math.prod(self.input_shape))
 
     def argument_names(self) -> tuple[str, ...]:
         return tuple(self.arguments)

@@ -97,6 +97,13 @@ class Culprit(Record):
     operation: str | None = None
 
 
+class FixedNumbers(Record):
+    """The buffers and constants on the path, without the running statistics of batch norm."""
+
+    count: NonNegativeInt = 0
+    at: Location | None = None  # of the largest tensor
+
+
 class Structure(Section):
     """The model that the other checks look at: the first build that runs."""
 
@@ -104,6 +111,7 @@ class Structure(Section):
     builds: tuple[Build, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     traces: dict[Mode, Trace] = {}  # of the modes in which the output fits
+    fixed: FixedNumbers = FixedNumbers()
     uses_input: bool = False
     mixes_samples: Culprit | None = None
     varies: Culprit | None = None

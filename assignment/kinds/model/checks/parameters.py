@@ -91,6 +91,17 @@ def _count(case: ModelCase, structure: Structure) -> Iterator[Finding]:
                 hint="`lab summary` shows each layer's share",
             )
             return
+        fixed = task.budgeted(structure.fixed.count)
+        if task.max_parameters and count + fixed > task.max_parameters:
+            yield Finding.of(
+                "over the parameter budget",
+                structure.fixed.at or case.method("__init__"),
+                expected=f"at most {task.max_parameters:,} numbers, trained or fixed",
+                found=f"{count:,} parameters, and {structure.fixed.count:,} numbers in buffers "
+                "and constants",
+                hint="a tensor that the model computes with counts, even if it is not trained",
+            )
+            return
         if wanted is not None and count != wanted:
             if len(builds) > 1 and len({other.trainable for other in builds}) == 1:
                 yield _ignored_arguments(case, "the model is the same size at every value")

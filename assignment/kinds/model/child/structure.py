@@ -10,6 +10,7 @@ from torch.nn.parameter import is_lazy
 from assignment.kinds.model.child.builds import WorkingModel, try_builds
 from assignment.kinds.model.child.description import ParameterTable, describe
 from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
+from assignment.kinds.model.child.fixed_numbers import fixed_numbers
 from assignment.kinds.model.child.probes import NumericProbes
 from assignment.kinds.model.evidence import Build, Definition, Mode, Output, Structure
 from assignment.spec.failures import Crash
@@ -58,6 +59,7 @@ def observe_structure(
         builds=builds,
         parameters=tuple(table.parameters),
         traces=traces,
+        fixed=fixed_numbers(graphs, tracker),
         uses_input=all(graph.output and graph.output.from_input for graph in graphs.values()),
     )
     if not structure.uses_input:

@@ -1,0 +1,59 @@
+"""Count the numbers that a model computes with and that are not parameters, such as buffers."""
+
+from __future__ import annotations
+
+from assignment.kinds.model.evidence import FixedNumbers, Mode
+from assignment.trace.call_tracker import CallTracker
+from assignment.trace.graph.nodes import Graph, Node, reachable
+
+RUNNING_STATISTICS = ("running_mean", "running_var")
+
+
+def fixed_numbers(graphs: dict[Mode, Graph], tracker: CallTracker) -> FixedNumbers:
+    """A tensor that both modes use counts once."""
+    counted: dict[int, tuple[int, Node]] = {}
+    for mode, graph in graphs.items():
+        for node, size in _sizes_in_use(graph).items():
+            key = id(node if node.leaf is None else node.leaf)
+            if _is_fixed(node, mode, tracker) and size > counted.get(key, (0,))[0]:
+                counted[key] = size, node
+    if not counted:
+        return FixedNumbers()
+    _, largest = max(counted.values(), key=lambda entry: entry[0])
+    made = None if largest.leaf is None else tracker.history(largest.leaf).made
+    calls = (node.call.at for node in [largest, *largest.users] if node.call)
+    total = sum(size for size, _ in counted.values())
+    return FixedNumbers(count=total, at=made or next(calls, None))
+
+
+def _sizes_in_use(graph: Graph) -> dict[Node, int]:
+    """How many numbers of each value that is not data can reach the data.
+
+    Of a long table of position codes, for example, only the rows that are taken from it count.
+    """
+    sizes: dict[Node, int] = {}
+    for node in reversed(graph.nodes):
+        if node.on_path and not node.from_input:
+            whole = node.value.numel()
+            sizes[node] = min(whole, sum(sizes.get(user, whole) for user in node.users))
+    return sizes
+
+
+def _is_fixed(node: Node, mode: Mode, tracker: CallTracker) -> bool:
+    """What `forward` makes in train mode is left out, since it is noise or augmentation."""
+    if node.leaf is None:
+        return mode == "eval" and node.draws and _is_weight(node)
+    if node.is_parameter or _is_running_statistic(node):
+        return False
+    return mode == "eval" or not tracker.history(node.leaf).made_in_forward
+
+
+def _is_weight(node: Node) -> bool:
+    onward = reachable(node, lambda each: () if each.from_input else each.users)
+    return any(each.is_map for each in onward)
+
+
+def _is_running_statistic(node: Node) -> bool:
+    return all(
+        any(user.arguments.get(name) is node for name in RUNNING_STATISTICS) for user in node.users
+    )
