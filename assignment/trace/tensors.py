@@ -25,6 +25,16 @@ def is_dense(tensor: Tensor) -> bool:
     return tensor.layout is torch.strided and not tensor.is_nested and not tensor.is_meta
 
 
+def as_real(tensor: Tensor) -> Tensor:
+    """A complex tensor with its two parts on a last axis. Any other stays as it is."""
+    return torch.view_as_real(tensor.resolve_conj()) if tensor.is_complex() else tensor
+
+
+def comparable(tensor: Tensor) -> Tensor:
+    """All the values of a tensor in plain float64, also if it is sparse or complex."""
+    return as_real(tensor.detach().to_dense()).double()
+
+
 def storage_of(tensor: Tensor) -> UntypedStorage:
     """What a tensor shares with its views. Sparse and `vmap` tensors all give `NO_STORAGE`."""
     try:
@@ -46,7 +56,7 @@ def agree(first: Tensor, second: Tensor, tolerance: float) -> bool:
     """Equal to within `tolerance` of their largest finite value."""
     if first.shape != second.shape:
         return False
-    first, second = first.detach().double(), second.detach().double()
+    first, second = comparable(first), comparable(second)
     if not first.numel() or torch.equal(first, second):
         return True
     scale = float(first.nan_to_num(0, 0, 0).abs().max())

@@ -36,6 +36,12 @@ def argument_defaults(operator: Operator) -> dict[str, Any]:
 
 
 @functools.cache
+def writes_to_out(operator: Operator) -> bool:
+    """Whether this is the form of an operator that is called with `out=`."""
+    return any(argument.is_out for argument in operator._schema.arguments)
+
+
+@functools.cache
 def written_arguments(operator: Operator) -> tuple[str, ...]:
     return tuple(
         argument.name

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph.nodes import Graph, Node
-from assignment.trace.tensors import agree
+from assignment.trace.tensors import agree, comparable
 
 TOLERANCE = 1e-4  # these runs are in the model's own precision
 
@@ -70,7 +70,7 @@ def _reconnect(graph: Graph, index: int, node: Node, reruns: list[Node], repeata
 def _kind_of(node: Node) -> LayerKind:
     if node.leaf is None:
         return LayerKind.NORMALISATION  # scaled by a Python number taken from the data
-    totals = node.value.double().sum(-1)
+    totals = comparable(node.value).sum(-1)
     is_softmax = (node.value >= 0).all() and agree(totals, torch.ones_like(totals), TOLERANCE)
     return LayerKind.SOFTMAX if is_softmax else LayerKind.ACTIVATION
 
@@ -81,7 +81,7 @@ def _numbers(node: Node) -> list[str]:
 
 def _is_nonlinear(values: list[Tensor]) -> bool:
     """An affine function would put the third value halfway between the first two."""
-    first, second, halfway = (value.double() for value in values)
+    first, second, halfway = (comparable(value) for value in values)
     return first.shape == second.shape and not agree((first + second) / 2, halfway, TOLERANCE)
 
 

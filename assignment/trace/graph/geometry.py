@@ -70,13 +70,13 @@ class GeometryPass:
             self._visit_product(node)
         elif not sources or node.opaque or node.kinds & {LayerKind.CONVOLUTION, LayerKind.POOLING}:
             self._new_grid(node)
+        elif node.name in operators.INDEXING and sources != [node.arguments["self"]]:
+            self._new_grid(node)  # the data picks the elements, so no tag can follow them
         elif node.name in operators.LAYOUT | operators.INDEXING:
             self._visit_layout(node)
         elif node.name in operators.REDUCTIONS and "other" not in node.arguments:
             self._visit_reduction(node, sources[0])
-        elif any(source.value.shape == node.value.shape for source in sources) or (
-            node.name in ("mul", "add")
-        ):
+        elif _is_elementwise(node):
             self._visit_elementwise(node)
         elif any(source in self.positions for source in sources):
             self._new_grid(node)
@@ -91,7 +91,7 @@ class GeometryPass:
         """One matrix applied to patches from many positions is a convolution."""
         left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
         where = self.positions.get(left if left.from_input else right)
-        if where and where.windows and where.cells.dim() > 1:
+        if where and where.windows and where.cells.dim() > 1 and where.cells.numel():
             matrix = where.cells if where.cells.dim() == 2 else where.cells[0]
             if _varies(matrix, [0]) and _varies(matrix, [1]):
                 self._mark_convolution([node], node)
@@ -113,6 +113,8 @@ class GeometryPass:
     def _move(self, node: Node, what: str, tags: dict[Node, Tensor]) -> Tensor | None:
         """Send tags through a layout operator in place of the values."""
         if len(tags) != len(node.data_inputs) or node.name in ("patch", "as_strided"):
+            return None
+        if node.name == "view" and "dtype" in node.arguments:  # it regroups bytes, not elements
             return None
         if node.name == "copy":
             return next(iter(tags.values())).expand(node.value.shape)
@@ -168,7 +170,7 @@ class GeometryPass:
             self._visit_summed_product(node, source, axes)
             return
         where = self.positions.get(source)
-        if where is None or not source.value.dim():
+        if where is None or not source.value.dim() or not source.value.numel():
             return
         cells = where.cells.amin(list(axes)).reshape(node.value.shape)
         self.positions[node] = Positions(where.grid, cells)
@@ -210,6 +212,19 @@ class GeometryPass:
             node.function = "max" if node.name == "maximum" else "average"
             if node.name == "maximum":
                 node.kinds.add(LayerKind.NONLINEARITY)
+
+
+def _is_elementwise(node: Node) -> bool:
+    """Whether the shapes allow that each result comes from the same place in the inputs."""
+    shape = node.value.shape
+    shapes = [source.value.shape for source in node.data_inputs]
+    keeps_shape = shape in shapes or node.name in ("mul", "add")
+    return keeps_shape and all(_expands(each, shape) for each in shapes)
+
+
+def _expands(small: Sequence[int], large: Sequence[int]) -> bool:
+    sides = zip(reversed(small), reversed(large), strict=False)
+    return len(small) <= len(large) and all(side in (1, other) for side, other in sides)
 
 
 def _axes(positions: Positions) -> range:

@@ -56,7 +56,7 @@ def _mixes(matrix: Tensor) -> bool:
     """A fixed matrix that only scales, reorders or averages is not a map of its own."""
     if matrix.dim() < 2:
         return False
-    nonzero = matrix != 0
+    nonzero = matrix.to_dense() != 0
     return bool(nonzero.sum(-1).max() != 1 and nonzero.sum(-2).max() != 1)
 
 

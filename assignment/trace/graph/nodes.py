@@ -18,6 +18,7 @@ from assignment.trace.torch_private import (
     Operator,
     argument_defaults,
     argument_names,
+    writes_to_out,
     written_arguments,
 )
 
@@ -151,17 +152,24 @@ def replay(
     return values
 
 
+def widened(dtype: torch.dtype) -> torch.dtype:
+    """The most precise dtype of the same sort. Integers are exact already."""
+    if dtype.is_complex:
+        return torch.complex128
+    return torch.float64 if dtype.is_floating_point else dtype
+
+
 def run_operator(node: Node, values: dict[Node, Tensor], *, precise: bool = True) -> list[Tensor]:
     """All the results of the node's operator, with `values` in place of the recorded ones."""
 
     def fill(item: Any) -> Any:
         if isinstance(item, Node):
             tensor = values.get(item, item.value)
-            return tensor.double() if precise and tensor.is_floating_point() else tensor
+            return tensor.to(widened(tensor.dtype)) if precise else tensor
         if isinstance(item, (list, tuple)):
             return [fill(part) for part in item]
-        if precise and isinstance(item, torch.dtype) and item.is_floating_point:
-            return torch.float64
+        if precise and isinstance(item, torch.dtype):
+            return widened(item)
         return item
 
     operator = node.operator
@@ -171,6 +179,8 @@ def run_operator(node: Node, values: dict[Node, Tensor], *, precise: bool = True
         return [operator(**filled)]
     if node.name in ("view", "unsafe_view") and "size" in filled:
         return [filled["self"].reshape(filled["size"])]  # new values may have other strides
+    if writes_to_out(operator):  # autograd refuses these, so the model ran it without gradients
+        filled = {k: v.detach() if isinstance(v, Tensor) else v for k, v in filled.items()}
     for name in written_arguments(operator):
         if isinstance(filled.get(name), Tensor):
             filled[name] = filled[name].clone()

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import elu, gelu, leaky_relu, silu, softplus
 
-from assignment.trace.graph.nodes import Node, replay
-from assignment.trace.tensors import agree
+from assignment.trace.graph.nodes import Node, replay, widened
+from assignment.trace.tensors import agree, comparable, is_dense
 
 # Each scale with its tolerance. Inputs near 1 show a slight curve, and the others any clipping.
 SCALES = ((1.0, 1e-9), (1e3, 1e-2), (1e30, 1e-2), (1e-3, 1e-2), (1e-6, 1e-2))
@@ -39,14 +39,15 @@ class Subgraph:
     def _draw(self, seed: int) -> Values:
         generator = torch.Generator().manual_seed(seed)
         return {
-            entry: torch.empty_like(entry.value, dtype=torch.float64).normal_(generator=generator)
+            entry: _noise_like(entry.value, generator)
             for entry in self.entries
-            if entry.value.is_floating_point()
+            if entry.value.is_floating_point() or entry.value.is_complex()
         }
 
     def _run(self, given: Values) -> Values:
         torch.default_generator.manual_seed(0)
-        return {node: node.value for node in self.nodes} | replay(self.nodes, given)
+        stored = {node: _stored_like(node.value, value) for node, value in given.items()}
+        return {node: node.value for node in self.nodes} | replay(self.nodes, stored)
 
     @cached_property
     def _draws(self) -> tuple[Values, Values]:
@@ -66,7 +67,7 @@ class Subgraph:
             values = self._run(given)
         except (RuntimeError, IndexError):
             return None
-        return [values[node].to_dense().double() for node in self.exits]
+        return [comparable(values[node]) for node in self.exits]
 
     def is_affine(self) -> bool:
         """Whether the value halfway between two inputs is halfway between their values."""
@@ -77,6 +78,8 @@ class Subgraph:
             if not first or len(runs) < 3:
                 return False
             for one, other, middle in zip(*runs, strict=True):
+                if not one.shape == other.shape == middle.shape:  # a mask chose the elements
+                    return False
                 finite = (one + other + middle).isfinite()
                 if scale == 1 and not finite.all():
                     return False
@@ -96,7 +99,10 @@ class Subgraph:
         """Which softmax the node is: its values, or their exponentials, have a constant sum."""
         if not self._samples or not node.value.is_floating_point():
             return None
-        values = torch.stack([sample[node] for sample in self._samples])
+        first, second = (comparable(sample[node]) for sample in self._samples)
+        if first.shape != second.shape:  # a mask chose the elements, so there are no rows to sum
+            return None
+        values = torch.stack([first, second])
         if not values.isfinite().all() or agree(values[0], values[1], 1e-6):
             return None
         last = values.dim()
@@ -122,6 +128,16 @@ class Subgraph:
             name for name, f in NAMED_ACTIVATIONS.items() if agree(f(ramp).sort()[0], found, 1e-4)
         )
         return next(matches, None)
+
+
+def _noise_like(value: Tensor, generator: torch.Generator) -> Tensor:
+    """Dense normal noise, with the strides of the value."""
+    noise = torch.empty_like(value.to_dense(), dtype=widened(value.dtype))
+    return noise.normal_(generator=generator)
+
+
+def _stored_like(recorded: Tensor, value: Tensor) -> Tensor:
+    return value if is_dense(recorded) else value.to_sparse(layout=recorded.layout)
 
 
 def _is_constant(totals: Tensor) -> bool:

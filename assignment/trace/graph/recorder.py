@@ -17,7 +17,7 @@ from torch.nn.parameter import is_lazy
 from assignment.trace.call_tracker import CallTracker, TorchCall
 from assignment.trace.graph.nodes import Escape, Graph, Node, nodes_in
 from assignment.trace.graph.operators import SHAPE_ONLY
-from assignment.trace.tensors import storage_of, tensors_in
+from assignment.trace.tensors import as_real, storage_of, tensors_in
 from assignment.trace.torch_private import (
     DispatchMode,
     Operator,
@@ -74,6 +74,9 @@ class Recorder(DispatchMode):
         inputs = _value_inputs(name, func, arguments)
         if name == "local_scalar_dense":
             self.graph.escapes.append(Escape(len(self.graph.nodes), inputs[0], False))
+        if torch.Tag.dynamic_output_shape in func.tags:  # Python can read how many a mask chose
+            masks = (node for node in inputs if node.value.dtype == torch.bool)
+            self.graph.escapes += [Escape(len(self.graph.nodes), mask, False) for mask in masks]
         draws = torch.Tag.nondeterministic_seeded in func.tags
         call = self.tracker.call or TorchCall(name, self.tracker.site())
         for index, tensor in enumerate(tensors_in(result)):
@@ -83,7 +86,7 @@ class Recorder(DispatchMode):
             node = Node(name, tensor.detach(), call, func, arguments, index, inputs[:], draws=draws)
             if any(tensor is target for target in written):
                 node.overwrites = True
-                self._memory[storage_of(tensor)].writes.append((node, _window(tensor)))
+                self._memory[storage_of(tensor)].writes.append((node, _real_window(tensor)))
             self._add(node, tensor)
         return result
 
@@ -125,9 +128,10 @@ class Recorder(DispatchMode):
 
     def _patched(self, tensor: Tensor, old: Node, writes: list[tuple[Node, Window]]) -> Node:
         """The value of a tensor whose memory was written through other views of it."""
-        size = tensor.untyped_storage().nbytes() // tensor.element_size()
+        is_complex = tensor.is_complex()
+        size = tensor.untyped_storage().nbytes() // as_real(tensor).element_size()
         cells = torch.arange(size)
-        own = cells.as_strided(*_window(tensor))
+        own = cells.as_strided(*_real_window(tensor))
         parts = [(old, own)] + [(node, cells.as_strided(*window)) for node, window in writes]
         writer = torch.zeros(size, dtype=torch.long)
         for index, (_, where) in enumerate(parts):
@@ -135,10 +139,10 @@ class Recorder(DispatchMode):
         parts = [parts[index] for index in writer[own].unique().tolist()] or parts[:1]
 
         def patch(values: list[Tensor]) -> Tensor:
-            memory = values[0].new_zeros(size)
+            memory = as_real(values[0]).new_zeros(size)
             for value, (_, where) in zip(values, parts, strict=True):
-                memory[where] = value
-            return memory[own]
+                memory[where] = as_real(value)
+            return torch.view_as_complex(memory[own].contiguous()) if is_complex else memory[own]
 
         inputs = [node for node, _ in parts]
         call = inputs[-1].call
@@ -149,6 +153,14 @@ def _window(tensor: Tensor) -> Window:
     if tensor.layout is not torch.strided:
         return ((), (), 0)
     return (tuple(tensor.shape), tensor.stride(), int(tensor.storage_offset()))
+
+
+def _real_window(tensor: Tensor) -> Window:
+    """The window counted in real numbers, since `z.real` and `z.imag` are views of `z`."""
+    size, stride, offset = _window(tensor)
+    if not tensor.is_complex():
+        return size, stride, offset
+    return (*size, 2), (*(2 * step for step in stride), 1), 2 * offset
 
 
 def _value_inputs(name: str, operator: Operator, arguments: dict[str, Any]) -> list[Node]:
