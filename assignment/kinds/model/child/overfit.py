@@ -13,7 +13,7 @@ from torch import Tensor
 from assignment.kinds.model.child.driver import SAMPLES, BuiltModel, ModelDriver
 from assignment.kinds.model.child.scores import ends_in_activation, without_final_activation
 from assignment.kinds.model.child.structure import TracedModel, is_constant
-from assignment.kinds.model.evidence import Culprit, Overfit
+from assignment.kinds.model.evidence import Culprit, Mode, Overfit
 from assignment.learn.history import RunDiverged
 from assignment.learn.layout import channels_last, kernels_among
 from assignment.learn.loop import NoGradient, updates
@@ -58,7 +58,9 @@ def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Ov
     crash: Crash | None = None
     constant_start = None
     # Channels-last memory changes only the speed, except that `view` may refuse it.
-    convert_kernels = bool(kernels_among(traced.working.built.weights()))
+    # A recorded graph must keep its layout: fused attention gives nonsense in any other.
+    replays = ends_in_activation(traced.graphs[traced.working.training_mode])
+    convert_kernels = not replays and bool(kernels_among(traced.working.built.weights()))
     while len(tries) < len(TRIES):
         factor, size, steps = TRIES[len(tries)]
         made = driver.build(traced.working.arguments, len(tries))
@@ -71,6 +73,8 @@ def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Ov
         if crash and convert_kernels:
             convert_kernels = False
             continue
+        if crash and replays and not crash.at:
+            raise RuntimeError(f"the model runs, but its recording does not: {crash.message}")
         constant_start = run.constant_start
         tries.append(run.losses)
         if crash or run.losses.halved or not run.weights:
@@ -84,6 +88,25 @@ def observe_overfit(driver: ModelDriver, traced: TracedModel, device: str) -> Ov
         curve=tuple(round(loss, 4) for loss in best.curve[::-stride][::-1]),
         constant_start=constant_start,
     )
+
+
+class RawScores:
+    """A model without its final activation. Its recorded graph is run in its place."""
+
+    def __init__(self, driver: ModelDriver, built: BuiltModel, mode: Mode, batch: Tensor) -> None:
+        self.driver, self.built, self.mode = driver, built, mode
+        self.replay = without_final_activation(driver.trace(built, mode, batch))
+
+    def __call__(self, batch: Tensor) -> Tensor:
+        # A graph holds the sizes that it was recorded with, and a mask makes others for each batch.
+        with suppress(RuntimeError, IndexError):
+            return self.replay(batch)
+        with torch.enable_grad():  # on the way out, this restores the caller's choice
+            graph = self.driver.trace(self.built, self.mode, batch)
+        if graph.crash:
+            return self.built.model(batch)  # to crash again, on the student's line
+        self.replay = without_final_activation(graph)
+        return self.replay(batch)
 
 
 class OverfitRun:
@@ -106,8 +129,8 @@ class OverfitRun:
         self.forward: Callable[[Tensor], Tensor] = built.model
         self.chunk = CHUNK if self.working.any_batch else self.size
         if ends_in_activation(traced.graphs[self.mode]):  # `logits` alone reports that
-            graph = driver.trace(built, self.mode, driver.batch(self.size))
-            self.forward, self.chunk, device = without_final_activation(graph), self.size, "cpu"
+            self.forward = RawScores(driver, built, self.mode, driver.batch(self.size))
+            self.chunk, device = self.size, "cpu"
         self.device = device
         self.samples = driver.samples.to(device, built.dtype)
         self.objective = OBJECTIVES[driver.task.objective]

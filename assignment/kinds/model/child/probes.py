@@ -14,7 +14,7 @@ from assignment.kinds.model.evidence import Culprit
 from assignment.learn.seeding import seed_everything
 from assignment.trace.graph.nodes import Graph, Node, replay
 from assignment.trace.harness import Returned
-from assignment.trace.tensors import agree
+from assignment.trace.tensors import agree, comparable
 
 SAME_KERNEL = 1e-6  # equal batch sizes run the same code, so even the rounding agrees
 OTHER_KERNEL = 1e-3
@@ -105,7 +105,9 @@ class NumericProbes:
         except (RuntimeError, IndexError):
             runs = []
         for node in (node for node in path if runs and node in runs[0]):
-            before, by_one, by_rest = (values[node].double().nan_to_num() for values in runs)
+            before, by_one, by_rest = (comparable(values[node]).nan_to_num() for values in runs)
+            if not before.shape == by_one.shape == by_rest.shape:  # a mask chose the elements
+                continue
             if ((before != by_one) & (before != by_rest)).any():
                 return node
         return next((node for node in path if node.opaque), None)

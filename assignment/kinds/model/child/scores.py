@@ -27,13 +27,13 @@ def mark_unit_length(graph: Graph) -> None:
 def ends_in_activation(graph: Graph) -> bool:
     """A softmax counts too. A log-softmax does not, because it leaves the loss as it is."""
     last = _after_last_map(graph)
-    return any(node.pre_activation and node.function != "log_softmax" for node in last)
+    return any(_stand_in(node) and node.function != "log_softmax" for node in last)
 
 
 def without_final_activation(graph: Graph) -> Callable[[Tensor], Tensor]:
     """Cut the final activation or softmax out of the graph, and give the rest as a function."""
     for node in _after_last_map(graph):
-        if source := node.pre_activation:
+        if source := _stand_in(node):
             shape = node.value.shape
             node.operator = lambda value, shape=shape: value.reshape(shape)
             node.arguments, node.inputs, node.output = {"value": source}, [source], 0
@@ -41,6 +41,13 @@ def without_final_activation(graph: Graph) -> Callable[[Tensor], Tensor]:
     nodes = [node for node in graph.nodes if node.on_path]
     leaves = {node: node.leaf for node in nodes if node.is_parameter and node.leaf is not None}
     return lambda x: replay(nodes, leaves | {graph.inputs[0]: x}, precise=False)[nodes[-1]]
+
+
+def _stand_in(node: Node) -> Node | None:
+    """The input of an activation, if it can take its place. It cannot for an index or a mask."""
+    source = node.pre_activation
+    fits = source and source.value.is_floating_point() and node.value.is_floating_point()
+    return source if fits else None
 
 
 def _after_last_map(graph: Graph) -> list[Node]:
