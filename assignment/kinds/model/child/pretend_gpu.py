@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -40,6 +42,7 @@ class PretendGpu(CallTracker):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
+        self._narrowed_by_torchvision: set[DeviceFault] = set()
         self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
 
     def tag(self, tensor: Tensor) -> Tag:
@@ -113,12 +116,34 @@ class PretendGpu(CallTracker):
         tag = self._tags.setdefault(storage_of(result), Tag(on_gpu, origin))
         tag.carries_data = tag.carries_data or any(source.carries_data for source in tags)
         tag.detour = tag.detour or next((source.detour for source in tags if source.detour), None)
+        if self._ends_detour(call, tag, result):
+            tag.detour = None
         if tag.detour or not tags or not tags[0].carries_data:
             return
         narrowed = tensors[0].dtype == torch.float64 != result.dtype and result.is_floating_point()
         if narrowed or (tags[0].on_gpu and not tag.on_gpu):
             target = "float64" if narrowed else GPU
             tag.detour = DeviceFault(target=target, kind="left", operation=call.name, at=call.at)
+            if narrowed and self._in_torchvision():
+                self._narrowed_by_torchvision.add(tag.detour)
+
+    def _ends_detour(self, call: TorchCall, tag: Tag, result: Tensor) -> bool:
+        """Some transforms work in float32 and convert back. That was not the student's choice."""
+        return (
+            tag.detour in self._narrowed_by_torchvision
+            and call.name == "to"
+            and result.dtype == torch.float64
+            and self._in_torchvision()
+        )
+
+    def _in_torchvision(self) -> bool:
+        """Whether torchvision makes the current call, with no line of the student's in between."""
+        frame: FrameType | None = sys._getframe(1)
+        while frame and not self.locate(frame.f_code.co_filename, frame.f_lineno or 0):
+            if frame.f_globals.get("__name__", "").startswith("torchvision."):
+                return True
+            frame = frame.f_back
+        return False
 
 
 def _as_a_gpu_tensor(call: TorchCall, tensor: Tensor) -> object:
