@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -17,6 +18,11 @@ class DispatchMode(TorchDispatchMode):
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return False  # the default imports torch._dynamo, which takes over a second
+
+
+def untracked() -> AbstractContextManager[object]:
+    """A context in which no `TorchFunctionMode` sees the calls."""
+    return torch._C.DisableTorchFunction()
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
 from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
-from assignment.kinds.model.child.pretend_gpu import GPU, PretendGpu
+from assignment.kinds.model.child.pretend_gpu import GPU, OperatorWatch, PretendGpu
 from assignment.kinds.model.child.structure import TracedModel
 from assignment.kinds.model.evidence import DeviceFault, Mode, Portability
 from assignment.spec.failures import Crash
@@ -57,7 +57,9 @@ class PortabilityProbe:
                 gpu.in_backward = False
                 for tensor in tensors_in([batch, *built.weights()]):
                     gpu.tag(tensor).carries_data = True
-                outputs.extend(tensors_in(self._forward_and_backward(built, mode, batch, gpu)))
+                with OperatorWatch(gpu):
+                    output = self._forward_and_backward(built, mode, batch, gpu)
+                outputs.extend(tensors_in(output))
 
         crash = harness.attempt_under(gpu, move_and_run).crash
         fault = gpu.fault or next(filter(None, (_output_fault(gpu, out) for out in outputs)), None)

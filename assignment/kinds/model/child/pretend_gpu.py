@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 from torch import Tensor
@@ -16,6 +16,7 @@ from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker, TorchCall
 from assignment.trace.placement import Request
 from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
+from assignment.trace.torch_private import DispatchMode, Operator, untracked
 
 GPU = "cuda"
 # These may be given tensors on two devices. The result stays with the first.
@@ -42,17 +43,25 @@ class PretendGpu(CallTracker):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
+        self._from_gpu: WeakSet[Any] = WeakSet()  # memory that an operator filled from GPU values
         self._narrowed_by_torchvision: set[DeviceFault] = set()
         self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
 
     def tag(self, tensor: Tensor) -> Tag:
         storage = storage_of(tensor)
         if storage not in self._tags:
-            # Autograd and TorchScript work out of our sight, on the device of their inputs.
+            # Autograd, TorchScript and `vmap` work out of our sight, on the device of their inputs.
             made = self.earlier.history(tensor).made
-            computed = not made and (self.in_backward or tensor.grad_fn is not None)
+            follows = self.in_backward or tensor.grad_fn is not None or storage in self._from_gpu
+            computed = not made and follows
             self._tags[storage] = Tag(computed, made or self.site())
         return self._tags[storage]
+
+    def note_operator(self, arguments: object, result: object) -> None:
+        """Remember what came from the GPU, for the tensors that no torch call is seen to return."""
+        sources = map(storage_of, tensors_in(arguments))
+        if any(self._tags[s].on_gpu if s in self._tags else s in self._from_gpu for s in sources):
+            self._from_gpu.update(map(storage_of, tensors_in(result)))
 
     def blame(self, tensor: Tensor, target: str, call: TorchCall | None = None) -> DeviceFault:
         """Why `tensor` is not on the device, or not in the dtype, that it should be."""
@@ -144,6 +153,23 @@ class PretendGpu(CallTracker):
                 return True
             frame = frame.f_back
         return False
+
+
+class OperatorWatch(DispatchMode):
+    """Shows a pretend GPU every operator, also those that run below Python."""
+
+    def __init__(self, gpu: PretendGpu) -> None:
+        super().__init__()
+        self.gpu = gpu
+
+    def __torch_dispatch__(
+        self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        # Below TorchScript no call is under way, so this one would be taken for the student's.
+        with untracked():
+            result = func(*args, **(kwargs or {}))
+            self.gpu.note_operator((args, kwargs), result)
+        return result
 
 
 def _as_a_gpu_tensor(call: TorchCall, tensor: Tensor) -> object:
