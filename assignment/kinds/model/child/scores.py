@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor
 
 from assignment.spec.layers import LayerKind
-from assignment.trace.graph.nodes import Graph, Node, replay
+from assignment.trace.graph.nodes import Graph, Node, reachable, replay
+
+INDEX_DTYPES = (torch.int32, torch.int64)
 
 
 def mark_unit_length(graph: Graph) -> None:
@@ -44,10 +47,13 @@ def without_final_activation(graph: Graph) -> Callable[[Tensor], Tensor]:
 
 
 def _stand_in(node: Node) -> Node | None:
-    """The input of an activation, if it can take its place. It cannot for an index or a mask."""
+    """The input of an activation, if it can take the activation's place."""
     source = node.pre_activation
-    fits = source and source.value.is_floating_point() and node.value.is_floating_point()
-    return source if fits else None
+    if not (source and source.value.is_floating_point() and node.value.is_floating_point()):
+        return None
+    # An index or a length that is computed from the activation relies on its range.
+    later = reachable(node, lambda each: each.users)
+    return None if any(each.value.dtype in INDEX_DTYPES for each in later) else source
 
 
 def _after_last_map(graph: Graph) -> list[Node]:
