@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -24,6 +25,11 @@ def is_compiler_loaded() -> bool:
     return "torch._dynamo" in sys.modules
 
 
+def untracked() -> AbstractContextManager[object]:
+    """A context in which no `TorchFunctionMode` sees the calls."""
+    return torch._C.DisableTorchFunction()
+
+
 @functools.cache
 def operator_name(operator: Operator) -> str:
     """`relu` for both `aten.relu.default` and `aten.relu_.default`."""
@@ -38,6 +44,12 @@ def argument_names(operator: Operator) -> tuple[str, ...]:
 @functools.cache
 def argument_defaults(operator: Operator) -> dict[str, Any]:
     return {argument.name: argument.default_value for argument in operator._schema.arguments}
+
+
+@functools.cache
+def writes_to_out(operator: Operator) -> bool:
+    """Whether this is the form of an operator that is called with `out=`."""
+    return any(argument.is_out for argument in operator._schema.arguments)
 
 
 @functools.cache

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 from torch import Tensor
@@ -14,6 +16,7 @@ from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker, TorchCall
 from assignment.trace.placement import Request
 from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
+from assignment.trace.torch_private import DispatchMode, Operator, untracked
 
 GPU = "cuda"
 # These may be given tensors on two devices. The result stays with the first.
@@ -40,16 +43,25 @@ class PretendGpu(CallTracker):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
+        self._from_gpu: WeakSet[Any] = WeakSet()  # memory that an operator filled from GPU values
+        self._narrowed_by_torchvision: set[DeviceFault] = set()
         self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
 
     def tag(self, tensor: Tensor) -> Tag:
         storage = storage_of(tensor)
         if storage not in self._tags:
-            # Autograd and TorchScript work out of our sight, on the device of their inputs.
+            # Autograd, TorchScript and `vmap` work out of our sight, on the device of their inputs.
             made = self.earlier.history(tensor).made
-            computed = not made and (self.in_backward or tensor.grad_fn is not None)
+            follows = self.in_backward or tensor.grad_fn is not None or storage in self._from_gpu
+            computed = not made and follows
             self._tags[storage] = Tag(computed, made or self.site())
         return self._tags[storage]
+
+    def note_operator(self, arguments: object, result: object) -> None:
+        """Remember what came from the GPU, for the tensors that no torch call is seen to return."""
+        sources = map(storage_of, tensors_in(arguments))
+        if any(self._tags[s].on_gpu if s in self._tags else s in self._from_gpu for s in sources):
+            self._from_gpu.update(map(storage_of, tensors_in(result)))
 
     def blame(self, tensor: Tensor, target: str, call: TorchCall | None = None) -> DeviceFault:
         """Why `tensor` is not on the device, or not in the dtype, that it should be."""
@@ -113,12 +125,51 @@ class PretendGpu(CallTracker):
         tag = self._tags.setdefault(storage_of(result), Tag(on_gpu, origin))
         tag.carries_data = tag.carries_data or any(source.carries_data for source in tags)
         tag.detour = tag.detour or next((source.detour for source in tags if source.detour), None)
+        if self._ends_detour(call, tag, result):
+            tag.detour = None
         if tag.detour or not tags or not tags[0].carries_data:
             return
         narrowed = tensors[0].dtype == torch.float64 != result.dtype and result.is_floating_point()
         if narrowed or (tags[0].on_gpu and not tag.on_gpu):
             target = "float64" if narrowed else GPU
             tag.detour = DeviceFault(target=target, kind="left", operation=call.name, at=call.at)
+            if narrowed and self._in_torchvision():
+                self._narrowed_by_torchvision.add(tag.detour)
+
+    def _ends_detour(self, call: TorchCall, tag: Tag, result: Tensor) -> bool:
+        """Some transforms work in float32 and convert back. That was not the student's choice."""
+        return (
+            tag.detour in self._narrowed_by_torchvision
+            and call.name == "to"
+            and result.dtype == torch.float64
+            and self._in_torchvision()
+        )
+
+    def _in_torchvision(self) -> bool:
+        """Whether torchvision makes the current call, with no line of the student's in between."""
+        frame: FrameType | None = sys._getframe(1)
+        while frame and not self.locate(frame.f_code.co_filename, frame.f_lineno or 0):
+            if frame.f_globals.get("__name__", "").startswith("torchvision."):
+                return True
+            frame = frame.f_back
+        return False
+
+
+class OperatorWatch(DispatchMode):
+    """Shows a pretend GPU every operator, also those that run below Python."""
+
+    def __init__(self, gpu: PretendGpu) -> None:
+        super().__init__()
+        self.gpu = gpu
+
+    def __torch_dispatch__(
+        self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        # Below TorchScript no call is under way, so this one would be taken for the student's.
+        with untracked():
+            result = func(*args, **(kwargs or {}))
+            self.gpu.note_operator((args, kwargs), result)
+        return result
 
 
 def _as_a_gpu_tensor(call: TorchCall, tensor: Tensor) -> object:
