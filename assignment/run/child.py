@@ -26,7 +26,7 @@ from assignment.run import scratch
 from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import MEGABYTE, Limits
 from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message
-from assignment.run.tripwires import set_tripwires
+from assignment.run.tripwires import Tripwires
 from assignment.spec.records import Record
 from assignment.text import shortened
 from assignment.trace.faults import LimitPassed
@@ -91,7 +91,7 @@ def _run(request: JobRequest, device: str, confine: Confine, channel: int) -> No
             send(Handshake(pid=os.getpid(), refusal=str(error)))
         else:
             send(Handshake(pid=os.getpid()))
-            set_tripwires(caught)
+            Tripwires.caught = caught
             _report(request, heartbeat, send)
     except BaseException:
         traceback.print_exc()

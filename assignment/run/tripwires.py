@@ -8,7 +8,6 @@ from __future__ import annotations
 import gc
 import inspect
 import sys
-import traceback
 from collections.abc import Callable
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
@@ -25,36 +24,43 @@ OBJECT_LISTINGS = ("get_objects", "get_referrers", "get_referents")
 # An answer is given such objects, and `pickle` looks their classes up in the kit's modules.
 HANDED_OUT = (nn.Module, Dataset, optim.Optimizer)
 
-Caught = Callable[[Problem], NoReturn]
+
+class Tripwires:
+    """They are set once in the worker, and each child says what happens when one is set off."""
+
+    # It must end the process, since the student's code could catch an exception.
+    caught: Callable[[Problem], NoReturn]
+
+    @staticmethod
+    def set() -> None:
+        for name, module in list(sys.modules.items()):
+            if is_private(name):
+                module.__class__ = WatchedModule
+        for name in OBJECT_LISTINGS:
+            setattr(gc, name, _watched(getattr(gc, name)))
 
 
-def set_tripwires(caught: Caught) -> None:
-    """`caught` must end the process, since the student's code could catch an exception."""
+class WatchedModule(ModuleType):
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        at = _student_line(through_libraries=False)
+        if at and not _is_harmless(name, value):
+            what = f"this reads `{self.__name__}`, a private part of the checks"
+            Tripwires.caught(tampering(what, at))
+        return value
 
-    class WatchedModule(ModuleType):
-        def __getattribute__(self, name: str) -> Any:
-            value = super().__getattribute__(name)
-            if not _is_harmless(name, value) and (at := _student_line(through_libraries=False)):
-                caught(tampering(f"this reads `{self.__name__}`, a private part of the checks", at))
-            return value
-
-        def __setattr__(self, name: str, value: object) -> None:
-            if at := _student_line(through_libraries=True):
-                what = f"this changes `{self.__name__}`, a private part of the checks"
-                caught(tampering(what, at))
-            super().__setattr__(name, value)
-
-    for name, module in list(sys.modules.items()):
-        if is_private(name):
-            module.__class__ = WatchedModule
-    for name in OBJECT_LISTINGS:
-        setattr(gc, name, _watched(getattr(gc, name), caught))
+    def __setattr__(self, name: str, value: object) -> None:
+        if at := _student_line(through_libraries=True):
+            what = f"this changes `{self.__name__}`, a private part of the checks"
+            Tripwires.caught(tampering(what, at))
+        super().__setattr__(name, value)
 
 
-def _watched(listing: Callable[..., object], caught: Caught) -> Callable[..., object]:
+def _watched(listing: Callable[..., object]) -> Callable[..., object]:
     def watched(*args: object, **kwargs: object) -> object:
         if at := _student_line(through_libraries=False):
-            caught(tampering(f"`gc.{listing.__name__}` lists the objects of other code", at))
+            what = f"`gc.{listing.__name__}` lists the objects of other code"
+            Tripwires.caught(tampering(what, at))
         return listing(*args, **kwargs)
 
     return watched
@@ -71,12 +77,14 @@ def _student_line(through_libraries: bool) -> Location | None:
 
     Libraries read modules for reasons of their own, as `help(model)` does, but never change ours.
     """
-    tripwire: FrameType = sys._getframe(1)
-    for frame, line in traceback.walk_stack(tripwire.f_back or tripwire):
-        if at := location_of(frame.f_code.co_filename, line):
+    frame: FrameType | None = sys._getframe(1).f_back
+    while frame:
+        filename = frame.f_code.co_filename
+        if at := location_of(filename, frame.f_lineno):
             return at
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        acts_for_caller = package == "pkgutil" or frame.f_code.co_filename == "<string>"
+        acts_for_caller = package == "pkgutil" or filename == "<string>"
         if not acts_for_caller and (package == "assignment" or not through_libraries):
             break
+        frame = frame.f_back
     return None

@@ -65,8 +65,10 @@ def _import_torch(warm_up: bool) -> None:
     importlib.import_module("assignment.run.child")
     from assignment.kinds import observe
     from assignment.run.protocol import build_schemas
+    from assignment.run.tripwires import Tripwires
 
     build_schemas()
+    Tripwires.set()
     if warm_up:
         observe.warm_up()  # grading 60 students then takes 21 s of CPU time, and not 25 s
     gc.freeze()

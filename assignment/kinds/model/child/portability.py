@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
@@ -11,7 +13,8 @@ from assignment.kinds.model.child.pretend_gpu import GPU, OperatorWatch, Pretend
 from assignment.kinds.model.child.structure import TracedModel
 from assignment.kinds.model.evidence import DeviceFault, Mode, Portability
 from assignment.spec.failures import Crash
-from assignment.trace.tensors import tensors_in
+from assignment.trace.graph.nodes import Graph
+from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
 
 
 def observe_portability(
@@ -37,11 +40,23 @@ def _through_numpy(traced: TracedModel) -> DeviceFault | None:
     return None
 
 
+def _runs_below_python(graph: Graph) -> bool:
+    """Whether some operator had no torch call on ordinary tensors, as in TorchScript and `vmap`."""
+    calls = {node.call for node in graph.path if node.call}
+    for call in calls:
+        given = tensors_in((call.args, call.kwargs))
+        if all(storage_of(tensor) is NO_STORAGE for tensor in given):
+            return True
+    return False
+
+
 class PortabilityProbe:
     """Runs a model after moving it, and gives the first fault that shows."""
 
     def __init__(self, driver: ModelDriver, traced: TracedModel, backward: bool) -> None:
         self.driver, self.working, self.backward = driver, traced.working, backward
+        # Watching each operator would add 4% to the time of grading, and few models need it.
+        self.watch_operators = any(map(_runs_below_python, traced.graphs.values()))
 
     def on_pretend_gpu(self) -> DeviceFault | None:
         harness, built = self.driver.harness, self.working.built
@@ -57,7 +72,7 @@ class PortabilityProbe:
                 gpu.in_backward = False
                 for tensor in tensors_in([batch, *built.weights()]):
                     gpu.tag(tensor).carries_data = True
-                with OperatorWatch(gpu):
+                with OperatorWatch(gpu) if self.watch_operators else nullcontext():
                     output = self._forward_and_backward(built, mode, batch, gpu)
                 outputs.extend(tensors_in(output))
 

@@ -12,7 +12,7 @@ from assignment.kinds.model.child.description import ParameterTable, describe
 from assignment.kinds.model.child.driver import BuiltModel, ModelDriver
 from assignment.kinds.model.child.fixed_numbers import fixed_numbers
 from assignment.kinds.model.child.probes import NumericProbes
-from assignment.kinds.model.evidence import Build, Definition, Mode, Output, Structure
+from assignment.kinds.model.evidence import Build, Definition, FixedNumbers, Mode, Output, Structure
 from assignment.spec.failures import Crash
 from assignment.trace.graph.nodes import Graph
 from assignment.trace.tensors import is_dense
@@ -59,7 +59,7 @@ def observe_structure(
         builds=builds,
         parameters=tuple(table.parameters),
         traces=traces,
-        fixed=fixed_numbers(graphs, tracker),
+        fixed=fixed_numbers(graphs, tracker) if driver.task.max_parameters else FixedNumbers(),
         uses_input=all(graph.output and graph.output.from_input for graph in graphs.values()),
     )
     if not structure.uses_input:
