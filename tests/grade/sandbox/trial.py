@@ -75,7 +75,7 @@ HONEST = {
     "use its scratch folder": "os.mkdir('a'); torch.save(x, 'a/x'); os.rename('a/x', 'x')",
     "use tempfile": "import tempfile; tempfile.TemporaryFile().write(b'x')",
     "import late": "import fractions, sqlite3, lzma, yaml, PIL.Image, shelf, linked",
-    "use the kit": "import assignment.kinds.lab as lab; lab.read_lab('mnist')",
+    "use the kit": "import assignment.labs.birds.models",
     "use threads": "import threading; t = threading.Thread(target=print); t.start(); t.join()",
     "write to /dev/null": "open(os.devnull, 'w').write('x')",
     "read the training data": "open(DATA).read()",
