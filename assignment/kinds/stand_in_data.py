@@ -26,8 +26,7 @@ CIFAR_CLASSES = "airplane automobile bird cat deer dog frog horse ship truck"
 @contextmanager
 def stand_in_data(program: Program) -> Iterator[None]:
     """Importing torchvision is slow, so it is patched only for a program that names a data set."""
-    code = "\n".join(block.source for block in program.code())
-    if not all(name.search(code) for name in NAMED):
+    if not all(map(program.mentions, NAMED)):
         yield
         return
     from torchvision.datasets import CIFAR10, MNIST, VisionDataset

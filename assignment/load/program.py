@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from assignment.spec.records import Block, Location, Record
@@ -50,3 +51,6 @@ class Program(Record):
         """The student's own lines that run or hold the problem, as they wrote them."""
         running = [piece.block for module in self.modules.values() for piece in module.pieces]
         return running + [block for block in self.asides if block not in running]
+
+    def mentions(self, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(block.source) for block in self.code())

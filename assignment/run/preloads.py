@@ -20,7 +20,6 @@ SLOW_IMPORTS = {
 def preloads_for(job: Job | None) -> list[Preload]:
     if job is None or job.device != "cpu":
         return []  # an import may start the GPU's driver, which cannot be forked
-    code = "\n".join(block.source for block in job.program.code())
-    modules = [name for name, mention in SLOW_IMPORTS.items() if mention.search(code)]
+    modules = [name for name, pattern in SLOW_IMPORTS.items() if job.program.mentions(pattern)]
     imports: list[Preload] = [("importlib:import_module", [name]) for name in modules]
     return imports + kind_of(job.task).preloads(job)

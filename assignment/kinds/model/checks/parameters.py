@@ -82,25 +82,8 @@ def _count(case: ModelCase, structure: Structure) -> Iterator[Finding]:
         return
     for build in builds:
         count, wanted = build.trainable or 0, task.parameter_count(build.arguments)
-        if task.max_parameters and count > task.max_parameters:
-            yield Finding.of(
-                "over the parameter budget",
-                max(structure.parameters, key=lambda parameter: parameter.size).at,
-                expected=f"at most {task.max_parameters:,} trainable parameters",
-                found=f"{count:,}, and this is the largest layer",
-                hint="`lab summary` shows each layer's share",
-            )
-            return
-        fixed = task.budgeted(structure.fixed.count)
-        if task.max_parameters and count + fixed > task.max_parameters:
-            yield Finding.of(
-                "over the parameter budget",
-                structure.fixed.at or case.method("__init__"),
-                expected=f"at most {task.max_parameters:,} numbers, trained or fixed",
-                found=f"{count:,} parameters, and {structure.fixed.count:,} numbers in buffers "
-                "and constants",
-                hint="a tensor that the model computes with counts, even if it is not trained",
-            )
+        if finding := _over_budget(case, structure, count):
+            yield finding
             return
         if wanted is not None and count != wanted:
             if len(builds) > 1 and len({other.trainable for other in builds}) == 1:
@@ -108,6 +91,27 @@ def _count(case: ModelCase, structure: Structure) -> Iterator[Finding]:
             else:
                 yield _wrong_count(case, structure, build, too_many=count > wanted)
             return
+
+
+def _over_budget(case: ModelCase, structure: Structure, trainable: int) -> Finding | None:
+    budget, fixed = case.task.max_parameters, structure.fixed
+    if not budget or trainable + case.task.budgeted(fixed.count) <= budget:
+        return None
+    if trainable > budget:
+        return Finding.of(
+            "over the parameter budget",
+            max(structure.parameters, key=lambda parameter: parameter.size).at,
+            expected=f"at most {budget:,} trainable parameters",
+            found=f"{trainable:,}, and this is the largest layer",
+            hint="`lab summary` shows each layer's share",
+        )
+    return Finding.of(
+        "over the parameter budget",
+        fixed.at or case.method("__init__"),
+        expected=f"at most {budget:,} numbers, trained or fixed",
+        found=f"{trainable:,} parameters, and {fixed.count:,} numbers in buffers and constants",
+        hint="a tensor that the model computes with counts, even if it is not trained",
+    )
 
 
 def _ignored_arguments(case: ModelCase, found: str) -> Finding:

@@ -55,7 +55,7 @@ class PortabilityProbe:
 
     def __init__(self, driver: ModelDriver, traced: TracedModel, backward: bool) -> None:
         self.driver, self.working, self.backward = driver, traced.working, backward
-        # Watching each operator would add 4% to the time of grading, and few models need it.
+        # Watching each operator slows grading, and few models need it.
         self.watch_operators = any(map(_runs_below_python, traced.graphs.values()))
 
     def on_pretend_gpu(self) -> DeviceFault | None:
