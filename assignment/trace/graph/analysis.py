@@ -8,10 +8,12 @@ from assignment.trace.graph.geometry import mark_geometry
 from assignment.trace.graph.known_layers import mark_known_layer
 from assignment.trace.graph.nodes import Graph
 from assignment.trace.graph.nonlinear import mark_by_name, mark_nonlinear
+from assignment.trace.graph.repeats import merge_repeated_joins
 
 
 def analyse(graph: Graph, nonlinear: bool = False) -> None:
     """`nonlinear` says that runs of the whole model have already shown that it is not affine."""
+    merge_repeated_joins(graph)
     for node in graph.nodes:
         if node.from_input and node.operator:
             mark_known_layer(node)

@@ -45,10 +45,12 @@ PRODUCTS = {
 }
 # What each operator does when several of its arguments are data.
 JOINS = {
-    **dict.fromkeys(["add", "lerp"], "add"),
-    "cat": "concatenate",
+    **dict.fromkeys(["add", "sub", "rsub", "lerp"], "add"),
+    **dict.fromkeys(["cat", "stack"], "concatenate"),
     **dict.fromkeys(["mul", "addcmul", *PRODUCTS], "multiply"),
 }
+# What a concatenation amounts to, if one of these then takes its new axis away.
+JOINS_BY_REDUCTION = {"sum": "add", "mean": "add", "prod": "multiply"}
 # Autograd follows these, but their gradient is zero everywhere.
 STEPS = _names("ceil floor round sgn sign trunc")
 # Nonlinear whatever their arguments, so that the usual models need no probe.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from assignment.kinds.model.evidence import Operation, Trace
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph.nodes import Graph, Node
-from assignment.trace.graph.operators import JOINS, LAYOUT
+from assignment.trace.graph.operators import JOINS, JOINS_BY_REDUCTION, LAYOUT
 
 
 def describe(graph: Graph, indices: dict[Node, int]) -> Trace:
@@ -37,7 +37,7 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
     kinds = set().union(*(node.kinds for node in nodes))
     if kinds & {LayerKind.POOLING, LayerKind.NORMALISATION}:
         kinds.discard(LayerKind.ACTIVATION)
-    joining = (JOINS.get(node.name) for node in nodes if len(node.data_inputs) > 1)
+    joining = (_join(node) for node in nodes if len(node.data_inputs) > 1)
     return Operation(
         name=main.call.name.strip("_") if main.call else main.name,
         shape=tuple(nodes[-1].value.shape),
@@ -55,6 +55,19 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
         join=next(filter(None, joining), None),
         is_final=any(node.is_final for node in nodes),
     )
+
+
+def _join(node: Node) -> str | None:
+    """How a node combines its data. `torch.stack([a, b]).sum(0)` is a sum."""
+    join = JOINS.get(node.name)
+    if join != "concatenate" or len(node.users) != 1:
+        return join
+    [user], axes = node.users, node.value.dim()
+    axis, stated = node.argument("dim") % axes, user.argument("dim")
+    reduced = [stated] if isinstance(stated, int) else stated or ()
+    if node.value.shape[axis] == len(node.inputs) and [each % axes for each in reduced] == [axis]:
+        return JOINS_BY_REDUCTION.get(user.name, join)
+    return join
 
 
 def _is_biased(node: Node) -> bool:
