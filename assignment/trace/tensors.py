@@ -10,6 +10,7 @@ from torch import Tensor, UntypedStorage
 from torch.nn.parameter import is_lazy
 
 NO_STORAGE = UntypedStorage(0)
+INDEX_DTYPES = (torch.int32, torch.int64)
 
 
 def tensors_in(value: object, depth: int = 4) -> Iterator[Tensor]:

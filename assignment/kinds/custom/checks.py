@@ -16,7 +16,7 @@ from assignment.kinds.comparison.checks.case import FORBIDDEN, ExampleCase, Pair
 from assignment.kinds.comparison.checks.wording import situation
 from assignment.kinds.comparison.evidence import Call
 from assignment.kinds.custom.evidence import StaffCall, StaffCalls, StaffRun, rules_of, staff_runs
-from assignment.kinds.model.checks.device import device_finding
+from assignment.kinds.devices.wording import device_finding
 from assignment.spec.result import CheckResult, Finding, TaskResult
 
 ABOUT_FORM = ("wrong shape", "wrong form", "wrong type", "no return")  # these keep their hints

@@ -27,7 +27,7 @@ from assignment.kinds.custom.evidence import (
 )
 from assignment.kinds.custom.failures import failure_of
 from assignment.kinds.custom.streams import RandomStreams
-from assignment.kinds.model.child.pretend_gpu import GPU, PretendGpu
+from assignment.kinds.devices.pretend_gpu import GPU, PretendGpu
 from assignment.trace.harness import Harness
 from assignment.trace.torch_private import untracked
 

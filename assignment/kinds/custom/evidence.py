@@ -12,7 +12,7 @@ from assignment.kinds.comparison.evidence import Call
 from assignment.kinds.comparison.examples import SeededExample, seeded_examples
 from assignment.kinds.custom.contract import CustomTask
 from assignment.kinds.custom.reading import FIXTURES
-from assignment.kinds.model.evidence import DeviceFault
+from assignment.kinds.devices.evidence import DeviceFault
 from assignment.spec.inputs import Example
 from assignment.spec.records import Record
 

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, model_validator
 
 from assignment.kinds.common.evidence import Section
+from assignment.kinds.devices.evidence import DeviceFault
 from assignment.spec.failures import Crash
 from assignment.spec.layers import LayerKind
 from assignment.spec.records import Location, Record, Shape
@@ -205,14 +206,6 @@ class InputChange(Section):
 
     changed: str | None = None  # its name
     culprit: Culprit = Culprit()
-
-
-class DeviceFault(Record):
-    target: str  # a device, or "float64"
-    kind: Literal["named", "mixed", "left", "numpy", "needs_cpu", "crash"]
-    operation: str | None = None
-    at: Location | None = None
-    crash: Crash | None = None
 
 
 class Portability(Section):

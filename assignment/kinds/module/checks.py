@@ -14,7 +14,7 @@ from assignment.kinds.comparison.checks.gradients import wrong_gradient
 from assignment.kinds.comparison.checks.values import difference, floats
 from assignment.kinds.comparison.checks.wording import Explanation, situation
 from assignment.kinds.comparison.evidence import NOTHING, Observation, Value
-from assignment.kinds.model.checks.device import device_finding
+from assignment.kinds.devices.wording import device_finding
 from assignment.kinds.model.evidence import Portability
 from assignment.kinds.module.contract import ModuleTask, calls_of
 from assignment.spec.records import Shape

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.examples import SeededExample
-from assignment.kinds.model.child.pretend_gpu import GPU, PretendGpu
-from assignment.kinds.model.evidence import DeviceFault
+from assignment.kinds.devices.evidence import DeviceFault
+from assignment.kinds.devices.pretend_gpu import GPU, PretendGpu
 from assignment.kinds.module.contract import calls_of
 from assignment.trace.faults import is_lacking_on
 from assignment.trace.harness import Harness

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
+from assignment.kinds.devices.evidence import DeviceFault
+from assignment.kinds.devices.pretend_gpu import GPU, OperatorWatch, PretendGpu
 from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.child.built_model import BuiltModel
-from assignment.kinds.model.child.pretend_gpu import GPU, OperatorWatch, PretendGpu
-from assignment.kinds.model.evidence import DeviceFault, Mode, Portability
+from assignment.kinds.model.evidence import Mode, Portability
 from assignment.trace.faults import is_lacking_on
 from assignment.trace.graph.nodes import Graph
 from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in

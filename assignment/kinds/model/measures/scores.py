@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import torch
-
 from assignment.spec.layers import LayerKind
 from assignment.spec.training import CallSpec
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Graph, Node, reachable
-
-INDEX_DTYPES = (torch.int32, torch.int64)
+from assignment.trace.tensors import INDEX_DTYPES
 
 
 def mark_unit_length(graph: Graph) -> None:

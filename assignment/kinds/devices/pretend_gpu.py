@@ -11,14 +11,13 @@ from weakref import WeakKeyDictionary, WeakSet
 import torch
 from torch import Tensor
 
-from assignment.kinds.model.child.gpu_rules import PACKING, counts_in, crosses_devices, indices_in
-from assignment.kinds.model.evidence import DeviceFault
-from assignment.kinds.model.measures.scores import INDEX_DTYPES
+from assignment.kinds.devices.evidence import DeviceFault
+from assignment.kinds.devices.gpu_rules import PACKING, counts_in, crosses_devices, indices_in
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker, TorchCall
 from assignment.trace.placement import Request
-from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
+from assignment.trace.tensors import INDEX_DTYPES, NO_STORAGE, storage_of, tensors_in
 from assignment.trace.torch_private import DispatchMode, Operator, untracked
 
 GPU = "cuda"

@@ -1,0 +1,1 @@
+"""Whether code follows its input to another device and dtype. Several kinds of task ask this."""
