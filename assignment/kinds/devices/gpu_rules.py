@@ -1,13 +1,15 @@
-"""The torch calls in which a real GPU accepts, or needs, a tensor on the CPU."""
+"""The tensors in a torch call that need not, or must not, be on the device of the others."""
 
 from __future__ import annotations
 
 from numbers import Integral
+from typing import Any
 
 from torch import Tensor
 
 from assignment.trace.call_tracker import TorchCall
 from assignment.trace.tensors import tensors_in
+from assignment.trace.torch_private import DispatchMode, Operator
 
 # The second argument of these holds lengths or split points, and must be on the CPU.
 PACKING = ("pack_padded_sequence", "pad_packed_sequence")  # so is their second result
@@ -19,6 +21,32 @@ CROSSING = frozenset(
     {"copy_", "data", "view_as", "expand_as", "reshape_as", "is_same_size"}
     | {"has_compatible_shallow_copy_type", "new_tensor"}
 )
+# These copy the numbers out of a list of tensors, with no operator to show it.
+FROM_LISTS = frozenset({"tensor", "as_tensor", "asarray"})
+READING = ("_local_scalar_dense", "item")
+
+
+class NumberWatch(DispatchMode):
+    """Finds the tensors that a call only reads as numbers, as `torch.arange(n)` reads `n`.
+
+    They may be anywhere, and have no say in where the result is.
+    """
+
+    def __init__(self, call: TorchCall) -> None:
+        super().__init__()
+        lists = [each for each in call.args[:1] if isinstance(each, (list, tuple))]
+        self._read = set(map(id, tensors_in(lists if call.name in FROM_LISTS else ())))
+        self._computed_with: set[int] = set()
+
+    def is_number(self, tensor: Tensor) -> bool:
+        return id(tensor) in self._read and id(tensor) not in self._computed_with
+
+    def __torch_dispatch__(
+        self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
+    ) -> Any:
+        seen = self._read if func.overloadpacket.__name__ in READING else self._computed_with
+        seen.update(map(id, tensors_in((args, kwargs))))
+        return func(*args, **(kwargs or {}))
 
 
 def counts_in(call: TorchCall) -> list[Tensor]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -12,7 +13,13 @@ import torch
 from torch import Tensor
 
 from assignment.kinds.devices.evidence import DeviceFault
-from assignment.kinds.devices.gpu_rules import PACKING, counts_in, crosses_devices, indices_in
+from assignment.kinds.devices.gpu_rules import (
+    PACKING,
+    NumberWatch,
+    counts_in,
+    crosses_devices,
+    indices_in,
+)
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker, TorchCall
@@ -101,8 +108,14 @@ class PretendGpu(CallTracker):
             if call.name in ("numpy", "array"):
                 self._refuse(DeviceFault(target=GPU, kind="numpy", operation="numpy", at=call.at))
         tensors = self._without_cpu_arguments(call, tensors)
-        on_gpu = self._destination(call, request, tensors)
-        result = request.func(*request.args, **request.kwargs)
+        numbers = NumberWatch(call)
+        may_read = any(tensor.numel() == 1 and self.tag(tensor).on_gpu for tensor in tensors)
+        try:
+            with numbers if may_read else nullcontext():
+                result = request.func(*request.args, **request.kwargs)
+        finally:  # mixed devices are the first fault of a call that also raises
+            tensors = [tensor for tensor in tensors if not numbers.is_number(tensor)]
+            on_gpu = self._destination(call, request, tensors)
         if isinstance(result, Tensor) and tensors and self.tag(tensors[0]).on_gpu != on_gpu:
             moves = request.device or call.name in FOLLOWING
             if moves and storage_of(result) is storage_of(tensors[0]):

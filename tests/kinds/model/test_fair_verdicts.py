@@ -92,7 +92,25 @@ GEOMETRY = {
 PACK = "p = nn.utils.rnn.pack_padded_sequence(x[:, 0], {}, True, False)\n"
 UNPACK = "return self.fc(nn.utils.rnn.pad_packed_sequence(p, True)[0].flatten(1))"
 WRITE = "x = x.flatten(1).clone()\n{}\nreturn self.fc(x)"
+COUNTS = "n = 1 + (h[:, :3] > 0).sum(1)\n"
 DEVICES = {
+    "a range up to a number on the gpu": mlp(
+        COUNTS + "k = torch.arange(n.max()) < n[:, None]\nh = h.relu() * k[:, :1]", "device"
+    ),
+    "such a range that follows": mlp(
+        COUNTS + "k = torch.arange(n.max(), device=n.device) < n[:, None]\nh = h.relu() * k[:, :1]"
+    ),
+    "a size on the gpu": mlp(COUNTS + "h = h.relu() * torch.ones(n.max(), 1)[:1]", "device"),
+    "a filling on the gpu": mlp(COUNTS + "h = h.relu() * torch.full((1,), n[0] > 0)", "device"),
+    "a list of numbers on the gpu": mlp(
+        COUNTS + "h = h.relu() * torch.tensor([n.min() > 0])", "device"
+    ),
+    "a cpu tensor that is sized from the gpu and moved": mlp(
+        COUNTS + "h = h.relu() * torch.ones(1).repeat(n.max())[:1].to(h)"
+    ),
+    "a number on the gpu times a cpu vector": mlp(
+        COUNTS + "h = h.relu() * (n.max() * torch.ones(1)).sign().to(h)", "device"
+    ),
     "lengths in a list": linear(PACK.format("[28] * len(x)") + UNPACK),
     "lengths from the data": linear(PACK.format("(x[:, 0, 0] > -1).sum(1).cpu()") + UNPACK),
     "lengths on the GPU": linear(PACK.format("(x[:, 0, 0] > -1).sum(1)") + UNPACK, "device"),
