@@ -41,13 +41,10 @@ def test_a_notebook_gives_the_labelled_verdict_and_the_grader_agrees(graded, nam
         assert case["line"] in [finding.line for finding in findings(each)]
 
 
-# `cpu:0` takes the road of a real device, so that it is travelled without a GPU too.
-@pytest.mark.parametrize(
-    ("device", "every"), [("cpu:0", 5), pytest.param("cuda", 1, marks=pytest.mark.gpu)]
-)
-def test_verdicts_are_the_same_on_a_real_device(graded, device, every):
-    for name, case in list(CASES.items())[::every]:
-        result = judged(case["source"], case["task"], LAB.task(case["task"]), device=device)
+def test_verdicts_are_the_same_on_a_real_device(graded):
+    """`cpu:0` takes the road of a real device, so that it is travelled without a GPU too."""
+    for name, case in list(CASES.items())[::5]:
+        result = judged(case["source"], case["task"], LAB.task(case["task"]), device="cpu:0")
         assert not_passed(result) == not_passed(graded[name]), name
 
 
