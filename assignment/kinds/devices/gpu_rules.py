@@ -9,7 +9,7 @@ from torch import Tensor
 
 from assignment.trace.call_tracker import TorchCall
 from assignment.trace.tensors import tensors_in
-from assignment.trace.torch_private import DispatchMode, Operator
+from assignment.trace.torch_private import DispatchMode, Operator, operator_name
 
 # The second argument of these holds lengths or split points, and must be on the CPU.
 PACKING = ("pack_padded_sequence", "pad_packed_sequence")  # so is their second result
@@ -23,7 +23,7 @@ CROSSING = frozenset(
 )
 # These copy the numbers out of a list of tensors, with no operator to show it.
 FROM_LISTS = frozenset({"tensor", "as_tensor", "asarray"})
-READING = ("_local_scalar_dense", "item")
+READING = ("local_scalar_dense", "item")
 
 
 class NumberWatch(DispatchMode):
@@ -44,7 +44,7 @@ class NumberWatch(DispatchMode):
     def __torch_dispatch__(
         self, func: Operator, types: Any, args: tuple[Any, ...] = (), kwargs: Any = None
     ) -> Any:
-        seen = self._read if func.overloadpacket.__name__ in READING else self._computed_with
+        seen = self._read if operator_name(func) in READING else self._computed_with
         seen.update(map(id, tensors_in((args, kwargs))))
         return func(*args, **(kwargs or {}))
 

@@ -108,13 +108,14 @@ class PretendGpu(CallTracker):
             if call.name in ("numpy", "array"):
                 self._refuse(DeviceFault(target=GPU, kind="numpy", operation="numpy", at=call.at))
         tensors = self._without_cpu_arguments(call, tensors)
-        numbers = NumberWatch(call)
         may_read = any(tensor.numel() == 1 and self.tag(tensor).on_gpu for tensor in tensors)
+        numbers = NumberWatch(call) if may_read else None
         try:
-            with numbers if may_read else nullcontext():
+            with numbers or nullcontext():
                 result = request.func(*request.args, **request.kwargs)
         finally:  # mixed devices are the first fault of a call that also raises
-            tensors = [tensor for tensor in tensors if not numbers.is_number(tensor)]
+            if numbers:
+                tensors = [tensor for tensor in tensors if not numbers.is_number(tensor)]
             on_gpu = self._destination(call, request, tensors)
         if isinstance(result, Tensor) and tensors and self.tag(tensors[0]).on_gpu != on_gpu:
             moves = request.device or call.name in FOLLOWING
@@ -221,6 +222,13 @@ class OperatorWatch(DispatchMode):
             result = func(*args, **(kwargs or {}))
             self.gpu.note_operator((args, kwargs), result)
         return result
+
+
+def named_device_fault(tracker: CallTracker) -> DeviceFault | None:
+    """The first call that asked for a GPU by name. It fails before any move is tried."""
+    if named := tracker.named_device:
+        return DeviceFault(target="cpu", kind="named", operation=named.name, at=named.at)
+    return None
 
 
 def _as_a_gpu_tensor(call: TorchCall, tensor: Tensor) -> object:

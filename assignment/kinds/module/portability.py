@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.examples import SeededExample
 from assignment.kinds.devices.evidence import DeviceFault
-from assignment.kinds.devices.pretend_gpu import GPU, PretendGpu
+from assignment.kinds.devices.pretend_gpu import GPU, PretendGpu, named_device_fault
 from assignment.kinds.module.contract import calls_of
 from assignment.trace.faults import is_lacking_on
 from assignment.trace.harness import Harness
@@ -21,8 +21,8 @@ from assignment.trace.tensors import default_dtype, tensors_in
 def device_fault(
     build: Callable[[], nn.Module], seeded: SeededExample, harness: Harness, device: str
 ) -> DeviceFault | None:
-    if named := harness.tracker.named_device:
-        return DeviceFault(target="cpu", kind="named", operation=named.name, at=named.at)
+    if fault := named_device_fault(harness.tracker):
+        return fault
     outputs: list[Tensor] = []
 
     def run(module: nn.Module, device: str, dtype: torch.dtype) -> None:

@@ -228,8 +228,7 @@ class GeometryPass:
         return node.name == "pixel_unshuffle" and node.argument("downscale_factor") > 1
 
     def _visit_reduction(self, node: Node, source: Node) -> None:
-        stated = node.argument("dim")
-        axes = [stated] if isinstance(stated, int) else stated or range(source.value.dim())
+        axes = node.reduced_axes(source)
         product = self.products.get(source)
         if product and node.name in operators.SUMS and _varies(product.entries, axes):
             self._visit_summed_product(node, source, axes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -87,6 +87,11 @@ class Node:
         if name in self.arguments or not isinstance(self.operator, Operator):
             return self.arguments.get(name)
         return argument_defaults(self.operator).get(name)
+
+    def reduced_axes(self, source: Node) -> Sequence[int]:
+        """The axes of `source` that this reduction takes, as stated: they may be negative."""
+        stated = self.argument("dim")
+        return [stated] if isinstance(stated, int) else stated or range(source.value.dim())
 
 
 class Escape(NamedTuple):

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
 from assignment.kinds.devices.evidence import DeviceFault
-from assignment.kinds.devices.pretend_gpu import GPU, OperatorWatch, PretendGpu
+from assignment.kinds.devices.pretend_gpu import GPU, OperatorWatch, PretendGpu, named_device_fault
 from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.child.built_model import BuiltModel
 from assignment.kinds.model.evidence import Mode, Portability
@@ -20,8 +20,7 @@ from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
 
 def observe_portability(working: WorkingModel, device: str, *, backward: bool) -> Portability:
     """`backward` is False where that pass fails on the CPU too, which `overfit` reports."""
-    if named := working.built.harness.tracker.named_device:
-        fault = DeviceFault(target="cpu", kind="named", operation=named.name, at=named.at)
+    if fault := named_device_fault(working.built.harness.tracker):
         return Portability(fault=fault)
     backward_mode = working.training_mode if backward else None
     found = _on_pretend_gpu(working, backward_mode) or _through_numpy(working)

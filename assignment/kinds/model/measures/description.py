@@ -63,9 +63,9 @@ def _join(node: Node) -> str | None:
     if join != "concatenate" or len(node.users) != 1:
         return join
     [user], axes = node.users, node.value.dim()
-    axis, stated = node.argument("dim") % axes, user.argument("dim")
-    reduced = [stated] if isinstance(stated, int) else stated or ()
-    if node.value.shape[axis] == len(node.inputs) and [each % axes for each in reduced] == [axis]:
+    axis = node.argument("dim") % axes
+    reduced = [each % axes for each in user.reduced_axes(node)]
+    if node.value.shape[axis] == len(node.inputs) and reduced == [axis]:
         return JOINS_BY_REDUCTION.get(user.name, join)
     return join
 
