@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import importlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +37,7 @@ class GradeOptions:
     scheduler: str | None = None
     private: tuple[Path, ...] = ()  # more folders that student code must not read
     drop_others: bool = False  # take those who are not in this download out of the class
+    on_written: Callable[[str], None] = lambda student: None  # while the rest are being graded
 
 
 DEFAULTS = GradeOptions()
@@ -116,7 +117,7 @@ def _update_class(
     )
     for student in plan.dropped:
         folder.drop(student)
-    written, faults = _grade(plan.to_grade, staff_lab, grader, folder, bool(options.students))
+    written, faults = _grade(plan.to_grade, staff_lab, grader, folder, options)
     unchanged, outdated = _review_unchanged(plan, before, staff_lab, folder)
     graded = dict(sorted((unchanged | written).items()))
     for student in set(folder.students()) - graded.keys() - faults.keys():
@@ -147,7 +148,11 @@ def _require_students(chosen: Iterable[str], download: Collection[str]) -> None:
 
 
 def _grade(
-    works: list[Submission], staff_lab: StaffLab, grader: Grader, folder: OutFolder, rerun: bool
+    works: list[Submission],
+    staff_lab: StaffLab,
+    grader: Grader,
+    folder: OutFolder,
+    options: GradeOptions,
 ) -> tuple[dict[str, ResultMetadata], dict[str, str]]:
     """Returns, by student, the results that were written, and why the others were not."""
     if not works:
@@ -159,7 +164,8 @@ def _grade(
     by_student = {work.student: work for work in works}
     title, rules = staff_lab.lab.title, _rules_of(staff_lab)
     collector, written, faults = WorkCollector(staff_lab), {}, {}
-    for result in with_progress(grader.grade_all(works, ignore_cache=rerun), len(works)):
+    results = grader.grade_all(works, ignore_cache=bool(options.students))
+    for result in with_progress(results, len(works)):
         work = by_student[result.student]
         try:
             source = made_from(work, grader.version)
@@ -171,6 +177,8 @@ def _grade(
             if is_disk_full(error):
                 raise
             faults[work.student] = f"the result was not written: {error!r}"
+        else:
+            options.on_written(work.student)
     return written, faults
 
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 import json
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, timezone
 from fnmatch import fnmatch, fnmatchcase
 from pathlib import Path
@@ -92,20 +93,23 @@ class CourseLab:
         )
         return new is None or new == old
 
-    def record_all(self, results: Iterable[StudentResult]) -> Iterator[tuple[StudentResult, str]]:
-        """Yield each result with why it was not recorded, which is empty if it was."""
+    @contextmanager
+    def recording(self) -> Iterator[Callable[[StudentResult], str]]:
+        """Give a function that records a result, and returns the reason if it could not."""
+
+        def record(result: StudentResult) -> str:
+            try:
+                self._record(book, result)
+            except (UserError, Unreadable, OSError) as error:
+                return str(error)
+            except Exception as error:  # one student's work must not end the batch
+                book.db.rollback()
+                return f"the grader itself failed: {error!r}"
+            return ""
+
         with gradebook(self.course) as book:
             self._require_notebook(book)
-            for result in results:
-                try:
-                    self._record(book, result)
-                except (UserError, Unreadable, OSError) as error:
-                    yield result, str(error)
-                except Exception as error:  # one student's work must not end the batch
-                    book.db.rollback()
-                    yield result, f"the grader itself failed: {error!r}"
-                else:
-                    yield result, ""
+            yield record
 
     def _record(self, book: Gradebook, result: StudentResult) -> None:
         student = result.origin.entries[0]  # the folder's own name, which is nbgrader's id

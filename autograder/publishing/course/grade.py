@@ -1,4 +1,4 @@
-"""`autograder grade COURSE`: the usual batch, and then the gradebook and `autograded/`."""
+"""`autograder grade COURSE`: the usual batch, which also writes the gradebook and `autograded/`."""
 
 from __future__ import annotations
 
@@ -105,9 +105,21 @@ def _refuse_if_changed(own: StaffLab, root: Path) -> None:
 
 
 def _grade(lab: CourseLab, out: Path, options: GradeOptions) -> GradeSummary:
-    options = replace(options, data=options.data or lab.data, private=(lab.root,))
-    summary = grade_class(lab.intake(lab.students()), lab.staff.folder, out, options)
-    collected = [it for it in summary.run.students if it not in summary.plan.kept]
-    results = (read_result(out, student) for student in options.students or collected)
-    unrecorded = {result.student: why for result, why in lab.record_all(results) if why}
+    """Those whose results have not changed are recorded too, since the gradebook may be new."""
+    intake = lab.intake(lab.students())
+    wanted = set(options.students) or {work.student for work in intake.submissions}
+    faults: dict[str, str] = {}
+    with lab.recording() as record:
+
+        def record_once(student: str) -> None:
+            if student in wanted and student not in faults:
+                faults[student] = record(read_result(out, student))
+
+        options = replace(
+            options, data=options.data or lab.data, private=(lab.root,), on_written=record_once
+        )
+        summary = grade_class(intake, lab.staff.folder, out, options)
+        for student in summary.run.students:
+            record_once(student)
+    unrecorded = {student: why for student, why in sorted(faults.items()) if why}
     return CourseSummary(**vars(summary), unrecorded=unrecorded)

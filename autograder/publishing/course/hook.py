@@ -16,6 +16,7 @@ from autograder.grade.grader import Grader
 from autograder.publishing.course.course_lab import CourseLab
 from autograder.publishing.course.pinned import pinned_labs
 from autograder.publishing.course.settings import folder, submitters
+from autograder.spec.results import StudentResult
 
 # Messages name the options of `autograder grade`, which nbgrader's command line does not take.
 OPTIONS_UNDER_NBGRADER = {
@@ -76,16 +77,21 @@ class TorchLabs(NotebookExporter):
             data=lab.data,
             private=[lab.root],
         ) as grader:
-            results = grader.grade_all(lab.intake(students).submissions)
-            for result, fault in lab.record_all(results):
-                if fault:
-                    faults.append(f"{result.student} is not graded for {lab.name}: {fault}")
-                else:
-                    score = f"{result.score:g} of {result.max_score:g}"
-                    self.log.info("%s, %s: %s", lab.name, printable(result.student), score)
-                for flag in result.flags:
-                    self.log.warning("%s: %s", printable(result.student), printable(flag.message))
+            grader.start()
+            submissions = lab.intake(students).submissions
+            with lab.recording() as record:
+                for result in grader.grade_all(submissions):
+                    if fault := record(result):
+                        faults.append(f"{result.student} is not graded for {lab.name}: {fault}")
+                    self._log(result, is_recorded=not fault)
         return faults
+
+    def _log(self, result: StudentResult, is_recorded: bool) -> None:
+        student = printable(result.student)
+        if is_recorded:
+            self.log.info("%s, %s: %g of %g", result.lab, student, result.score, result.max_score)
+        for flag in result.flags:
+            self.log.warning("%s: %s", student, printable(flag.message))
 
 
 def _advice(error: UserError) -> str:
