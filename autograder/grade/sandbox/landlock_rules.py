@@ -15,7 +15,7 @@ READ = FSAccess.READ_FILE | FSAccess.READ_DIR
 SPECIAL_FILES = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_FIFO
 
 
-def prepare_landlock(access: SandboxPaths, gpu: bool) -> Callable[[Path], None]:
+def prepare_landlock(access: SandboxPaths, gpu: bool) -> Callable[[Path | None], None]:
     """Work out the rules once; the function returned applies them around a scratch folder."""
     parts = [part for tree in access.readable for part in parts_without(tree, access.private)]
     use = FSAccess.all_file() & ~FSAccess.EXECUTE
@@ -28,13 +28,14 @@ def prepare_landlock(access: SandboxPaths, gpu: bool) -> Callable[[Path], None]:
     everything = FSAccess.all()
     own = everything & ~(SPECIAL_FILES | FSAccess.EXECUTE)
 
-    def restrict(scratch: Path) -> None:
+    def restrict(scratch: Path | None) -> None:
         ctypes.set_errno(0)  # the binding takes any earlier error for its own
         ruleset = Ruleset(everything)
         for path, rights in rules:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 ruleset.allow(path, rules=rights)
-        ruleset.allow(scratch, rules=own)
+        if scratch:
+            ruleset.allow(scratch, rules=own)
         ruleset.apply()
 
     return restrict

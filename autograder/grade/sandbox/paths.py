@@ -34,12 +34,12 @@ GPU_DEVICES = ("nvidia*", "dxg")
 class SandboxPaths:
     """Real paths that exist. A private path inside a readable one stays private."""
 
-    libraries: tuple[Path, ...]  # the folders that `import` searches
-    needed: tuple[Path, ...]  # those, and the others that honest code cannot do without
     readable: tuple[Path, ...]
-    links: tuple[tuple[Path, Path], ...]  # on the way to readable paths, each with its target
-    devices: tuple[Path, ...]  # readable and writable
-    private: tuple[Path, ...]
+    libraries: tuple[Path, ...] = ()  # the folders that `import` searches
+    needed: tuple[Path, ...] = ()  # those, and the others that honest code cannot do without
+    links: tuple[tuple[Path, Path], ...] = ()  # on the way to readable paths, each with its target
+    devices: tuple[Path, ...] = ()  # readable and writable
+    private: tuple[Path, ...] = ()
 
     def private_within(self, tree: Path) -> list[Path]:
         return [path for path in self.private if path.is_relative_to(tree)]

@@ -1,6 +1,7 @@
 """A PDF as pictures of its pages, since a browser's own viewer would run the PDF's scripts.
 
-PDFium draws them in another process, so that a PDF that crashes or hangs it harms nothing.
+PDFium draws them in another process, so that a PDF that crashes or hangs it harms nothing. On
+Linux that process is confined.
 """
 
 from __future__ import annotations
@@ -14,7 +15,8 @@ from assignment.run.launching import PACKAGES
 
 MOST_PAGES = 100
 LONGER_SIDE = 1700  # pixels
-SECONDS = 20
+SECONDS, MEMORY_MB = 20, 2048
+FONTS = ("/usr/share/fonts", "/usr/share/X11/fonts", "/usr/local/share/fonts")  # as in PDFium
 UNREADABLE = "This PDF cannot be shown. It may be damaged, or it may need a password."
 
 
@@ -40,8 +42,15 @@ def _ask(pdf: Path, *page: str) -> bytes:
 
 def _answer(path: str, number: str | None = None) -> None:
     import pypdfium2
+    from PIL import Image
 
-    document = pypdfium2.PdfDocument(path)
+    Image.preinit()
+    file = Path(path).open("rb")  # noqa: SIM115
+    if sys.platform == "linux":
+        from autograder.grade.sandbox.viewer import confine_viewer
+
+        confine_viewer(map(Path, FONTS), MEMORY_MB)
+    document = pypdfium2.PdfDocument(file)
     if number is None:
         print(len(document))
         return
