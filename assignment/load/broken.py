@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import re
 
+from assignment.load.new_syntax import TOO_NEW
+
 HEADER = re.compile(
-    r"^([ \t]*)(?i:class|def)[ \t]+(\w+)[ \t]*(?:\(|(?::[ \t]*)?(?:#|$))", re.MULTILINE
+    r"^([ \t]*)(?i:class|def)[ \t]+(\w+)[ \t]*(?:[(\[]|(?::[ \t]*)?(?:#|$))", re.MULTILINE
 )
 # Such as `clas Model(nn.Module):` or `class Model nn.Module):`, above methods.
 MISTYPED_HEADER = re.compile(r"(?:\w+[ \t]+)?(\w+)\b.*(?:Module|Dataset)|class[ \t]+(\w+)")
@@ -17,6 +19,7 @@ ASSIGNED = re.compile(r"(\w+)[ \t]*=(?!=)")
 IMPORTED = re.compile(r"(?:from[ \t]+\S+[ \t]+)?import[ \t]([^#]*)")
 # Python's words for a syntax error, and ours.
 SYNTAX_CAUSES = {
+    TOO_NEW: "check the line. If it works in your own Python, write it in a simpler way",
     "non-printable character": (
         "this line has an invisible character, such as a no-break space. It often comes from "
         "pasted text. Delete the line and type it again"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assignment.load.cells import Cell
+from assignment.load.new_syntax import for_older_python, version_note
 from assignment.load.program import Position, Problem
 from assignment.spec.records import Block
 
@@ -114,6 +115,8 @@ def _recover(cell: Cell, text: str) -> Iterator[Chunk]:
         end, python, closed = _extent(text, start) if budget > 0 else _cut(text, start)
         budget -= end - start
         parsed = _parse(python)
+        if isinstance(parsed, SyntaxError) and (older := for_older_python(python)) != python:
+            python, parsed = older, _parse(older)
         if isinstance(parsed, SyntaxError) and not _holds_together(text, start, end, closed):
             end, python, _ = _cut(text, start)
             parsed = _parse(python)
@@ -191,10 +194,12 @@ def _broken(cell: Cell, start: int, python: str, error: SyntaxError) -> Chunk:
     count = python.rstrip().count("\n") + 1
     offset = cell.first + start - 1
     message = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + offset), error.msg)
+    index = start + min(max(error.lineno or 1, 1), count) - 1
+    message += version_note(cell.python[index], error.msg)
     problem = Problem(
         kind="syntax",
         message=f"{type(error).__name__}: {message}",
         hint="Python cannot read this code. Check this line and the line before it.",
-        at=cell.at(start + min(max(error.lineno or 1, 1), count) - 1),
+        at=cell.at(index),
     )
     return Chunk(cell, start, start + count, python, [], offset, problem)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from assignment.kinds.common.evidence import Evidence
+from assignment.load.new_syntax import TOO_NEW
 from assignment.load.program import Program
 from assignment.spec.failures import Crash
 from assignment.spec.records import Record, source_line
@@ -35,6 +36,10 @@ NO_WORKERS = Flag(kind="denied", message="the sandbox allows no worker processes
 
 def outside_causes(program: Program, evidence: Evidence) -> Iterator[Flag]:
     """The flags name no task. Of the hidden run, they give only the kind of cause."""
+    withheld = (each for module in program.modules.values() for each in module.withheld.values())
+    for problem in filter(None, [program.problem, *withheld]):
+        if problem.kind == "syntax" and TOO_NEW in problem.message:
+            yield Flag(kind="package", message=f"{problem.at}: {problem.message}.")
     known: set[Flag] = set()
     public = [*evidence.sections.values(), evidence.load]
     for crashes, is_hidden in ((crashes_in(public), False), (crashes_in(evidence.hidden), True)):

@@ -1,5 +1,7 @@
 """The best definition counts, and the TA hears of each low score with an outside cause."""
 
+import sys
+
 import pytest
 
 from assignment.run.runner import Runner
@@ -57,6 +59,13 @@ CLASS = {
     "workers": (answer(init=WORKERS), FULL / 2, {"denied": "`num_workers`"}),
     "hidden": (answer(forward=HIDDEN), FULL - 2, {"denied": "network (on the hidden inputs)."}),
 }
+if sys.version_info < (3, 12):
+    GENERIC = "def same[T](value: T) -> T:\n    return value\n"
+    CLASS["newer-python"] = (
+        GENERIC + answer(init="same(1)"),
+        FULL / 2,
+        {"package": "newer Python"},
+    )
 
 
 def graded_in(place):
