@@ -18,11 +18,13 @@ COUNTING = frozenset({*PACKING, "tensor_split", "lstm", "gru", "rnn_tanh", "rnn_
 INDEXING = frozenset({"getitem", "setitem", "index_put", "index_put_"})
 # These may be given tensors on two devices. The result stays with the first.
 CROSSING = frozenset(
-    {"copy_", "data", "view_as", "expand_as", "reshape_as", "is_same_size"}
+    {"copy_", "fill_", "data", "view_as", "expand_as", "reshape_as", "is_same_size"}
     | {"has_compatible_shallow_copy_type", "new_tensor"}
 )
 # These copy the numbers out of a list of tensors, with no operator to show it.
 FROM_LISTS = frozenset({"tensor", "as_tensor", "asarray"})
+JOINING = frozenset({"stack", "hstack", "vstack", "dstack", "column_stack", "row_stack"})
+IN_PLACE_OPERATORS = ("iand", "ior", "ixor")  # the name of any other ends in an underscore
 READING = ("local_scalar_dense", "item")
 
 
@@ -61,6 +63,13 @@ def indices_in(call: TorchCall) -> list[Tensor]:
     if call.name not in INDEXING:
         return []
     return list(tensors_in((call.args[1:2], call.kwargs.get("indices"))))
+
+
+def mixes_with_any_device(call: TorchCall, tensor: Tensor) -> bool:
+    """A CPU tensor with no dimensions does, unless the call writes to it or stacks it."""
+    in_place = call.name.endswith("_") or call.name in IN_PLACE_OPERATORS
+    written = call.args[0] if in_place and call.args else call.kwargs.get("out")
+    return tensor.dim() == 0 and tensor is not written and call.name not in JOINING
 
 
 def crosses_devices(call: TorchCall) -> bool:

@@ -19,6 +19,7 @@ from assignment.kinds.devices.gpu_rules import (
     counts_in,
     crosses_devices,
     indices_in,
+    mixes_with_any_device,
 )
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
@@ -152,8 +153,8 @@ class PretendGpu(CallTracker):
             return places[-1]
         if crosses_devices(call):
             return places[0]
-        # A CPU tensor with no dimensions mixes with any device.
-        left = [t for t, on_gpu in zip(tensors, places, strict=True) if not on_gpu and t.dim()]
+        on_cpu = (tensor for tensor, on_gpu in zip(tensors, places, strict=True) if not on_gpu)
+        left = [tensor for tensor in on_cpu if not mixes_with_any_device(call, tensor)]
         if left and any(places):
             self._refuse(self.blame(left[0], GPU, call))
         return any(places)
