@@ -22,10 +22,13 @@ USUALLY_IMPORTED = re.compile(
 STAR_IMPORT = re.compile(r"\bimport\s*\*")
 WORKERS = re.compile(r"\bnum_workers\b|\bmultiprocessing\b")
 DATA_SET = re.compile(r"\b(MNIST|CIFAR10|datasets)\(")
+# Not torch, whose missing names are nearly always misspelt, as `nn.Relu` is.
+NOT_IN_LIBRARY = re.compile(r"module '(?!torch['.])|`np\.\w+` was removed")
 # The sandbox's refusals, as Python and its network libraries report them.
 DENIALS = re.compile(r"(Permission|OS|BlockingIO|URL|HTTP|\w*Connect\w*)Error|gaierror")
 
 PACKAGE = Flag(kind="package", message="needs a package or module that the grader does not have")
+OTHER_VERSION = Flag(kind="package", message="may need another version of a library")
 IMPORTS = Flag(kind="imports", message="uses a name whose import is missing, or failed")
 LEFT_OUT = Flag(kind="imports", message="uses a name that is set by code that checks do not run")
 NO_FILE = Flag(kind="denied", message="needs a file or typed input that the grader does not have")
@@ -53,6 +56,8 @@ def outside_causes(program: Program, evidence: Evidence) -> Iterator[Flag]:
 def _cause(crash: Crash, program: Program) -> Flag | None:
     if crash.error in ("ModuleNotFoundError", "ImportError"):
         return PACKAGE
+    if crash.error == "AttributeError" and NOT_IN_LIBRARY.match(crash.message):
+        return OTHER_VERSION
     if crash.error == "NameError" and (name := crash.name):
         if any(name in module.withheld for module in program.modules.values()):
             return LEFT_OUT

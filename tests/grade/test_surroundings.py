@@ -54,6 +54,12 @@ CLASS = {
         {"unanswered": "First: lab.ipynb, cell 2, line 2: First is in a text cell"},
     ),
     "package": (answer(init="import quillbend"), FULL / 2, {"package": "(quillbend)"}),
+    "other-version": (
+        answer(init="import numpy; numpy.quill"),
+        FULL / 2,
+        {"package": "another version of a library (quill)"},
+    ),
+    "misspelt-layer": (answer(init="nn.Relu()"), FULL / 2, {}),
     "imports": (RIGHT.removeprefix(IMPORTS), 0, {"imports": "First, Second: uses a name"}),
     "denied": (answer(init="os.fork()"), FULL / 2, {"denied": "First: the sandbox refused"}),
     "workers": (answer(init=WORKERS), FULL / 2, {"denied": "`num_workers`"}),

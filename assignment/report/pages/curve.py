@@ -2,7 +2,7 @@
 
 The charts of a run are drawn by matplotlib, in `plots/curves.py`, but this line is not. For 100
 students' pages matplotlib takes 2.5 s of CPU time, or 5.9 s with axes, where all of
-`autograder grade` takes 25 s.
+`autograder grade` takes 18 s.
 """
 
 from __future__ import annotations
