@@ -41,10 +41,14 @@ class Block(Record):
     source: str
 
 
-def source_line(code: Iterable[Block], at: Location) -> str | None:
+def block_holding(code: Iterable[Block], at: Location) -> Block | None:
     for block in code:
-        lines = block.source.split("\n")
         same_text = (block.at.file, block.at.cell) == (at.file, at.cell)
-        if same_text and 0 <= at.line - block.at.line < len(lines):
-            return lines[at.line - block.at.line]
+        if same_text and 0 <= at.line - block.at.line <= block.source.count("\n"):
+            return block
     return None
+
+
+def source_line(code: Iterable[Block], at: Location) -> str | None:
+    block = block_holding(code, at)
+    return block.source.split("\n")[at.line - block.at.line] if block else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import MutableMapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from autograder.grade.cluster import Cluster
     from autograder.grade.machine import Machine
 
+NEEDS_A_PACKAGE = re.compile(r'"(ModuleNotFound|Import)Error"|"AttributeError","message":"module ')
 BY_KEY = TypeAdapter(dict[str, Evidence], config=ConfigDict(defer_build=True))
 
 
@@ -45,9 +47,9 @@ class StoredEvidence:
 
 
 def _is_reusable(evidence: Evidence) -> bool:
-    """Our own fault must be tried again, and a missing package may since have been installed."""
+    """Our own fault must be tried again, and the packages may have changed since."""
     error = evidence.error or (evidence.hidden and evidence.hidden.error)
-    return not error and '"ModuleNotFoundError"' not in evidence.model_dump_json()
+    return not error and not NEEDS_A_PACKAGE.search(evidence.model_dump_json())
 
 
 @dataclass(frozen=True)

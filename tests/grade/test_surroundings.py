@@ -127,6 +127,6 @@ def test_a_regrade_runs_no_definition_again(graded, monkeypatch):
     monkeypatch.setattr(Machine, "submit", counted)
     write_lab(place / "lab", hidden={"batch_sizes": [37]}, bonus=["First"])
     assert len(graded_in(place).changed) == len(results)
-    [job] = ran  # the missing package may have been installed since
-    assert "quillbend" in job.program.model_dump_json()
+    # A package may have been installed or upgraded since.
+    assert ["quill" in job.program.model_dump_json() for job in ran] == [True, True]
     assert results_in(place / "out")["one-task"]["flags"] == []  # a bonus may be left out

@@ -13,7 +13,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from assignment.spec.records import Block, Location
+from assignment.spec.records import Block, Location, block_holding
 from assignment.text import printable, shortened
 
 LINES_BEFORE = 4
@@ -30,12 +30,9 @@ class ExcerptLine(NamedTuple):
 
 def excerpt(code: Sequence[Block], at: Location | None) -> list[ExcerptLine]:
     """The lines around `at`, or none if that place is not in this code."""
-    for block in code:
-        if at is not None and (block.at.file, block.at.cell) == (at.file, at.cell):
-            lines = block.source.split("\n")
-            if 0 <= at.line - block.at.line < len(lines):
-                return _around(lines, at.line - block.at.line, block.at.line)
-    return []
+    if at is None or (block := block_holding(code, at)) is None:
+        return []
+    return _around(block.source.split("\n"), at.line - block.at.line, block.at.line)
 
 
 def listing(block: Block) -> list[ExcerptLine]:

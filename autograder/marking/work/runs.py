@@ -13,6 +13,7 @@ from typing import NamedTuple
 from matplotlib.ticker import MaxNLocator
 
 from assignment.report.plots.curves import WIDE_RANGE
+from assignment.report.runs.differences import measures_of, splits_of
 from assignment.spec.training_run import TrainingRun
 
 FIRST_RESULT = "params"
@@ -38,9 +39,9 @@ def narrow_row(row: dict[str, str]) -> dict[str, str]:
 
 
 def charts(runs: Sequence[TrainingRun]) -> list[Chart]:
-    splits = max((run.splits for run in runs if run.curve), key=len, default=())
-    measures = ("loss", "accuracy") if any(run.has_accuracy for run in runs) else ("loss",)
-    return [_chart(runs, split, measure) for split in splits[::-1] for measure in measures]
+    trained = [run for run in runs if run.curve]
+    splits = splits_of(trained)[::-1] if trained else ()
+    return [_chart(runs, split, measure) for split in splits for measure in measures_of(trained)]
 
 
 def _chart(runs: Sequence[TrainingRun], split: str, measure: str) -> Chart:
