@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from autograder.grade.cluster import Cluster
     from autograder.grade.machine import Machine
 
-NEEDS_A_PACKAGE = re.compile(r'"(ModuleNotFound|Import)Error"|"AttributeError","message":"module ')
+# A new torch or NumPy changes every key, so only other packages are looked for.
+NEEDS_A_PACKAGE = re.compile('"(ModuleNotFound|Import)Error"|"module \'(?!torch|numpy)')
 BY_KEY = TypeAdapter(dict[str, Evidence], config=ConfigDict(defer_build=True))
 
 

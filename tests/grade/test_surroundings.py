@@ -55,7 +55,7 @@ CLASS = {
     ),
     "package": (answer(init="import quillbend"), FULL / 2, {"package": "(quillbend)"}),
     "other-version": (
-        answer(init="import numpy; numpy.quill"),
+        answer(init="import PIL; PIL.quill"),
         FULL / 2,
         {"package": "another version of a library (quill)"},
     ),
