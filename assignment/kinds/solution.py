@@ -38,7 +38,7 @@ def weight_names(task: Contract, results: SolutionResults | None) -> tuple[str, 
     """All that a child is told of the solution: the names under which a module gets weights."""
     if task.kind != "module" or not (results and isinstance(results.own, Calls)):
         return None
-    named = (each for call in results.own.calls for each in call.of("parameters", "buffers"))
+    named = (each for call in results.own.calls for each in call.of("parameters"))
     return tuple(sorted({each.name for each in named}))
 
 

@@ -30,6 +30,9 @@ LINES = {
     "ResidualBlock reflects": ("wrong border", "reflect"),
     "ResidualBlock leaky": ("wrong values", "leaky_relu"),
     "BatchNorm variance starts at zero": ("wrong first values", "running_var"),
+    "BatchNorm a frozen parameter for a buffer": ("missing buffer", "running_mean = nn.Parameter"),
+    "ResidualBlock one layer with two names": ("shared parameter", "self.conv1 ="),
+    "LSTM reads what it overwrites": ("value changed before backward", "outputs[:, t] = h"),
     "LSTM state on the CPU": ("tensor left behind", "torch.zeros"),
     "sequence_loss a Python number": ("no gradient", ".item()"),
 }

@@ -12,7 +12,10 @@ CONVOLUTION = r"conv(_transpose)?\dd"
 POOLING = r"\w+_pool\dd\w*"
 RESHAPE = "view|reshape"
 LOSS = "cross_entropy|nll_loss"
-ELEMENTWISE = r"[ri]?(add|sub|mul|div|truediv|pow|eq|ne|[lg][te]|maximum|minimum|where|mse_loss)_?"
+ELEMENTWISE = (
+    r"[ri]?(add|sub|mul|div|truediv|pow|eq|ne|[lg][te]|maximum|minimum|where|masked_fill"
+    r"|mse_loss)_?"
+)
 USUAL_IMPORTS = (
     r"torch|torchvision|nn|F|np|numpy|math|random|optim|transforms|tqdm|plt|Tensor|Dataset"
     r"|DataLoader|OrderedDict|Module|Sequential|Linear|Flatten|ReLU|(Conv|MaxPool)\dd"

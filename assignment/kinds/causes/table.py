@@ -432,6 +432,12 @@ CAUSES = (
         "a layer gives a tensor only when you call it on its input",
     ),
     Cause(
+        "gradient is None",
+        lambda c: (it := c.wrong_type("none")) and it.text.endswith(".grad") and here(it),
+        "`{it.text}` is None, but a value is needed",
+        "a tensor has no gradient until `backward` reaches it. Which tensors must you skip?",
+    ),
+    Cause(
         "value is None",
         lambda c: (
             c.raised("TypeError", "AttributeError")
@@ -826,6 +832,7 @@ CAUSES = (
         lambda c: (
             (takes := wrong_features(c))
             and len(c.data.shape) > 2
+            and len(c.second.shape) <= 2  # a product of two batches of matrices needs no flatten
             and (len(c.data.shape) > 3 or math.prod(c.data.shape[1:]) == takes)
             and takes
         ),

@@ -109,6 +109,10 @@ class Call(Record):
     length_at: Location | None = None
     changed: dict[str, Location | None] = {}  # the arguments that the call altered
     buffers_with_history: dict[str, Location | None] = {}  # these would keep every call's graph
+    aliases: dict[str, str] = {}  # further names of parameters, each with the observed name
+    updated: tuple[str, ...] = ()  # the parameters among the inputs that the call changed
+    replaced: tuple[str, ...] = ()  # those that it took out of their list or dict
+    leaves_gradients_off: bool = False
     forbidden: ForbiddenCall | None = None
 
     def of(self, *aspects: Aspect) -> list[Observation]:

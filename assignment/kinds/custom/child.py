@@ -62,8 +62,7 @@ class StaffTrial(Trial[Any]):
         with _staff_modules(self.sources):
             run = self.run(self._results, usual, self.draws)
             # An `assert` is about what was returned. A line that only wrote in place is innocent.
-            at = self.monitor.returned_at
-            at = at if at == self.monitor.result_at else None
+            at = self.monitor.returned_at if self.monitor.gave_value else None
             is_unsteady = False
             if run.observations and not (run.crash or self.draws):
                 with self.monitor.switched_off():

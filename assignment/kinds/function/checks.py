@@ -13,6 +13,7 @@ from assignment.kinds.comparison.checks.case import ExampleCase, Pair
 from assignment.kinds.comparison.checks.distributions import MAIN_STATISTICS, wrong_distribution
 from assignment.kinds.comparison.checks.gradients import wrong_gradient
 from assignment.kinds.comparison.checks.values import divided, factor_between, floats
+from assignment.kinds.comparison.checks.wording import Explanation
 from assignment.kinds.comparison.evidence import NOTHING, Observation
 from assignment.kinds.function import outcomes
 from assignment.kinds.function.contract import FunctionTask
@@ -119,6 +120,26 @@ def _faults(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:
     for wanted in case.summarised(pair):
         yield observations.wrong_form(case, pair, wanted)
         yield wrong_distribution(case, pair, wanted, MAIN_STATISTICS)
+    yield from _side_effects(case, pair)
+
+
+def _side_effects(case: FunctionCase, pair: Pair) -> Iterator[Finding]:
+    for name in pair.call.replaced if case.must_change else ():
+        if name in pair.reference.updated:
+            explanation = Explanation(
+                "parameter replaced",
+                f"the parameter `{name}` itself is changed",
+                "a new one is put in its place",
+                "the model still holds the old parameter. Change that one in place",
+            )
+            yield case.finding_on(pair, explanation, case.definition)
+    if pair.call.leaves_gradients_off and not pair.reference.leaves_gradients_off:
+        yield case.finding(
+            "gradients left off",
+            "a model can still be trained afterwards",
+            "gradients were still turned off after the function returned",
+            "turn gradients off only for one block of code",
+        )
 
 
 def _mismatches(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:

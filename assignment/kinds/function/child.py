@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -14,11 +15,13 @@ from torch import Tensor
 from assignment.kinds.common.job import JobFor
 from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.child.results import fingerprint, torch_base, value_of
+from assignment.kinds.comparison.child.states import is_same, state_of
 from assignment.kinds.comparison.child.trial import Seen, Trial, TrialRun, try_examples
 from assignment.kinds.comparison.evidence import MAX_OUTCOMES, Call, Calls, Outcome, Value
 from assignment.kinds.comparison.examples import SeededExample
 from assignment.kinds.function.contract import FunctionTask
 from assignment.trace.harness import Harness
+from assignment.trace.tensors import tensors_in
 from assignment.trace.torch_private import untracked
 
 REPEATS = 2  # calls of a function that should not be random, to see that it is not
@@ -67,6 +70,9 @@ class FunctionTrial(Trial[FunctionTask]):
         self, function: Any, seeded: SeededExample, job: JobFor[FunctionTask], harness: Harness
     ) -> None:
         super().__init__(function, seeded, job, harness)
+        self.updated: set[str] = set()
+        self.replaced: set[str] = set()
+        self.leaves_gradients_off = False
         self.outcomes = Outcomes(min(MAX_OUTCOMES, (job.task.draws or 2 * REPEATS) // 2))
 
     def call(self) -> Call:
@@ -90,6 +96,9 @@ class FunctionTrial(Trial[FunctionTask]):
             gradient_crash=backward.crash,
             at=at,
             changed={each.name: each.at for each in seen if each.aspect == "changes"},
+            updated=sorted(self.updated),
+            replaced=sorted(self.replaced),
+            leaves_gradients_off=self.leaves_gradients_off,
         )
 
     def _result(self, inputs: Inputs) -> Any:
@@ -100,9 +109,26 @@ class FunctionTrial(Trial[FunctionTask]):
     def _plain(self) -> Iterator[Seen]:
         inputs = self.inputs()
         before = inputs.states()
-        result = self._result(inputs)
+        with self._noting_side_effects(inputs):
+            result = self._result(inputs)
         yield Seen("values", "result", result, self.monitor.returned_at)
         yield from self.changes_in(inputs, before)
+
+    @contextmanager
+    def _noting_side_effects(self, inputs: Inputs) -> Iterator[None]:
+        """Equal values do not show whether the caller's own parameters got them."""
+        parameters = inputs.parameters if self.monitor.is_on else {}
+        with untracked():
+            before = state_of(parameters)
+        yield
+        self.leaves_gradients_off |= not torch.is_grad_enabled()
+        with untracked():
+            kept = set(map(id, tensors_in(inputs.values, depth=8)))
+            for name, weight in parameters.items():
+                if not is_same(before[name], state_of(weight)):
+                    self.updated.add(name)
+                elif id(weight) not in kept:
+                    self.replaced.add(name)
 
     def _counted(self) -> Iterator[Seen]:
         for seen in self._plain():

@@ -12,13 +12,12 @@ from assignment.kinds.common.checks import Blocked, Case, Unseen
 from assignment.kinds.common.crashes import crash_finding, signature_finding
 from assignment.kinds.comparison.checks.values import as_number, described
 from assignment.kinds.comparison.checks.wording import NO_RETURN_HINT
+from assignment.kinds.loop.averages import SLIPS, Averages
 from assignment.kinds.loop.contract import LoopContract
 from assignment.kinds.loop.evidence import Event, Loop, LoopRun, VerifiedLoop
 from assignment.spec.result import Finding
 
 ROUNDING = 1e-3
-REPLACED_HINT = "only the last batch counts. Does each batch add to the total, or replace it?"
-EARLY_RETURN_HINT = "only the first batch counts. Is the `return` inside the loop?"
 
 
 def events(run: LoopRun, kind: str) -> list[Event]:
@@ -72,49 +71,39 @@ class LoopCase(Case[LoopContract]):
 
     def wrong_result(self, run: LoopRun) -> Finding | None:
         """Check the returned number. If it is wrong, name the way of averaging that gives it."""
-        is_accuracy = self.task.returns == "accuracy"
-        figures = [batch.accuracy if is_accuracy else batch.loss for batch in run.batches]
-        sizes = [batch.size for batch in run.batches]
-        total = sum(figure * size for figure, size in zip(figures, sizes, strict=True))
-        right, by_batch = total / sum(sizes), sum(figures) / len(figures)
+        is_accuracy, averages = self.task.returns == "accuracy", self._averages(run)
         what = "an accuracy" if is_accuracy else "a mean loss"
-        expected = f"{what} of {right:.4f} on {batches_of(run)}"
-        number = as_number(run.result) if run.result else None
+        expected = f"{what} of {averages.by_sample:.4f} on {batches_of(run)}"
         if run.result is None or run.result.type == "NoneType":
             found = "None: the function returns nothing"
             return self.finding("no return", expected, found, NO_RETURN_HINT, run.at)
-        if number is None:
+        if (number := as_number(run.result)) is None:
             hint = "combine the batches into one number, and return only that number"
             return self.finding("wrong form", expected, described(run.result), hint, run.at)
-
-        def is_about(value: float) -> bool:
-            return math.isclose(number, value, rel_tol=ROUNDING)
-
         # A training loss is a running figure, which is commonly averaged either way.
-        if is_about(right) or (self.task.trains and is_about(by_batch)):
+        if _gave(run, averages.by_sample) or (self.task.trains and _gave(run, averages.by_batch)):
             return None
-        slips = (
-            (by_batch, "mean of batches", "the last batch is smaller. Should it count the same?"),
-            (total / len(sizes) / sizes[0], "short batch as full", "is the last batch full?"),
-            (total / len(sizes), "divided by batches", "`len(loader)` counts batches, not samples"),
-            (sum(figures) / sum(sizes), "divided twice", "each batch already gives a mean"),
-            (100 * right, "percentage", "return a number from 0 to 1, not a percentage"),
-            (total, "not averaged", "this is a sum, not a mean"),
-            (sum(figures), "not averaged", "this is a sum, not a mean"),
-            (figures[-1], "last batch only", "this is the result of the last batch only"),
-            (figures[-1] / len(sizes), "total replaced", REPLACED_HINT),
-            (figures[-1] * sizes[-1] / sum(sizes), "total replaced", REPLACED_HINT),
-            (figures[0] * sizes[0] / sum(sizes), "first batch only", EARLY_RETURN_HINT),
-            (figures[0], "first batch only", EARLY_RETURN_HINT),
-        )
         advice = "print the result and the size of each batch. Combine them on paper"
         if is_accuracy:
             advice = "print the predictions for one batch. Is there one class for each label?"
-        mistake, hint = next(
-            ((mistake, hint) for value, mistake, hint in slips if is_about(value)),
-            ("wrong result", advice),
+        # On one run, a few samples often give such a number by chance.
+        known = (
+            (mistake, hint)
+            for mistake, formula, hint in SLIPS
+            if all(_gave(each, formula(self._averages(each))) for each in self.runs)
         )
+        mistake, hint = next(known, ("wrong result", advice))
         return self.finding(mistake, expected, f"{number:.4f}", hint, run.at)
+
+    def _averages(self, run: LoopRun) -> Averages:
+        is_accuracy = self.task.returns == "accuracy"
+        means = [batch.accuracy if is_accuracy else batch.loss for batch in run.batches]
+        return Averages(means, [batch.size for batch in run.batches])
+
+
+def _gave(run: LoopRun, value: float) -> bool:
+    number = as_number(run.result) if run.result else None
+    return number is not None and math.isclose(number, value, rel_tol=ROUNDING)
 
 
 def batches_of(run: LoopRun) -> str:

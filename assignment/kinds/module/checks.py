@@ -117,6 +117,14 @@ def _parameter_faults(case: ModuleCase, pair: Pair, wanted: Observation) -> Iter
 
 def _missing_parameter(case: ModuleCase, pair: Pair, name: str) -> Finding:
     own = {each.name: each.at for each in pair.call.of("parameters")}
+    if twin := pair.call.aliases.get(name):
+        explanation = Explanation(
+            "shared parameter",
+            f"`{name}` has its own weights",
+            f"it is the same parameter as `{twin}`",
+            "`a = b` gives one layer two names. Make a new layer for each name",
+        )
+        return case.finding_on(pair, explanation, own.get(twin) or case.definition)
     spare = own.keys() - {each.name for each in pair.reference.of("parameters")}
     layer = name.rpartition(".")[0]
     beside = [each for each in own if layer and each.rpartition(".")[0] == layer]
@@ -126,7 +134,7 @@ def _missing_parameter(case: ModuleCase, pair: Pair, name: str) -> Finding:
         hint = f"`{layer}` is there, but it has no `{name.rpartition('.')[2]}`. Check its settings"
     found = f"your module has {', '.join(f'`{each}`' for each in list(own)[:12]) or 'none'}"
     explanation = Explanation("missing parameter", f"a parameter `{name}`", found, hint)
-    return case.finding_on(pair, explanation, own[near[0]] if near else None)
+    return case.finding_on(pair, explanation, own[near[0]] if near else case.definition)
 
 
 def _spare_parameters(case: ModuleCase, pair: Pair) -> Iterator[Fault]:
@@ -157,7 +165,10 @@ def _wrong_buffer(case: ModuleCase, pair: Pair, wanted: Observation) -> Finding 
     expected, at = f"the buffer `{name}`", given.at if given else None
     if given is None:
         hint = "`register_buffer` makes a tensor part of the module, so it is saved and moved"
-        explanation = Explanation("missing buffer", expected, "there is no such buffer", hint)
+        parameter = next((each for each in pair.call.of("parameters") if each.name == name), None)
+        found = "it is a parameter" if parameter else "there is no such buffer"
+        at = parameter.at if parameter else case.definition
+        explanation = Explanation("missing buffer", expected, found, hint)
     elif given.value == given.before and wanted.value != wanted.before:
         hint = "the new value must be stored in the buffer. In which mode should that happen?"
         explanation = Explanation("buffer not updated", f"{expected} changes", "it does not", hint)

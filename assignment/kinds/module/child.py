@@ -54,6 +54,7 @@ class ModuleTrial(Trial[ModuleTask]):
     ) -> None:
         super().__init__(answer, seeded, job, harness)
         self.with_history: dict[str, Location | None] = {}
+        self.aliases: dict[str, str] = {}
         self.returned_at: Location | None = None
         self.given: list[Tensor] = []  # the weights of the layers that the constructor got
         self.drew = False
@@ -72,6 +73,7 @@ class ModuleTrial(Trial[ModuleTask]):
             gradient_crash=backward.crash,
             changed={each.name: each.at for each in run.observations if each.aspect == "changes"},
             buffers_with_history=self.with_history,
+            aliases=self.aliases,
         )
 
     def _run(self, *, gradients: bool) -> TrialRun:
@@ -99,7 +101,11 @@ class ModuleTrial(Trial[ModuleTask]):
     def _calls(self, gradients: bool) -> Iterator[Seen]:
         module, monitor = self.build(), self.monitor
         parameters = parameters_of(module, self.stated)
-        first = state_of(buffers_of(module, self.stated))
+        first = state_of(self._buffers_of(module))
+        names = {id(weight): name for name, weight in parameters.items()}
+        for name, weight in nn.Module.named_parameters(module, remove_duplicate=False):
+            if name not in parameters:
+                self.aliases[name] = names[id(weight)]
         for name, weight in parameters.items():
             is_given = any(weight is each for each in self.given)
             facts = {"shape": weight.shape, "trainable": weight.requires_grad, "given": is_given}
@@ -131,8 +137,12 @@ class ModuleTrial(Trial[ModuleTask]):
         with untracked():
             self.drew |= not torch.equal(before, torch.get_rng_state())
 
+    def _buffers_of(self, module: nn.Module) -> dict[str, Tensor]:
+        """An answer may give a buffer several names, of which the solution uses any one."""
+        return buffers_of(module, every_name=self.stated is not None)
+
     def _buffers(self, module: nn.Module, first: dict[str, Any], when: str) -> Iterator[Seen]:
-        for name, buffer in buffers_of(module, self.stated).items():
+        for name, buffer in self._buffers_of(module).items():
             at = self.monitor.written_at(buffer) or self.monitor.made_at(buffer)
             if buffer.requires_grad:
                 self.with_history.setdefault(name, at)

@@ -40,6 +40,7 @@ tasks:
   BirdsAndAirplanes:
     kind: dataset
     title: A data set of two classes
+    types: true
     examples:
       - inputs:
           source:
@@ -77,6 +78,7 @@ tasks:
   negative_log_likelihood:
     kind: function
     title: Negative log likelihood
+    gradients: null  # they count under `values`
     forbid: *shortcuts
     examples:
       - inputs:

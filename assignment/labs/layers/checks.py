@@ -30,6 +30,9 @@ def changes_in_step(
             weight.grad.copy_(gradient)
     before = copy.deepcopy([(weight.detach(), weight.grad) for weight in weights])
     optimizer.step()
+    assert torch.is_grad_enabled(), "gradients are still turned off after `step`"
+    is_trainable = all(weight.requires_grad for weight in weights)
+    assert is_trainable, "`step` froze a parameter, so the next `backward` gives it no gradient"
     changes = {}
     for number, (weight, (values, kept)) in enumerate(zip(weights, before, strict=True)):
         changes[f"change in parameters[{number}]"] = weight.detach() - values

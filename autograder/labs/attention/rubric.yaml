@@ -1,8 +1,8 @@
 format: 2
 points:
   pad_batch: {values: 9, arguments: 1}
-  LSTM: {values: 12, gradients: 4, arguments: 1, device: 3}
-  CausalSelfAttention: {values: 15, gradients: 4, arguments: 1, device: 2}
+  LSTM: {values: 10, gradients: 4, arguments: 1, device: 3, sizes: 2}
+  CausalSelfAttention: {values: 13, gradients: 4, arguments: 1, device: 2, lengths: 2}
   TransformerBlock: {values: 9, gradients: 3, arguments: 1, device: 1}
   sequence_loss: {values: 8, gradients: 3, arguments: 1}
   LanguageModel:

@@ -90,6 +90,33 @@ BirdsAndAirplanes:
         def __getitem__(self, i):
             image, label = self.source[self.rows[i]]
             return image, label // 2
+  indices from nonzero: |
+    class BirdsAndAirplanes(Dataset):
+        def __init__(self, source):
+            self.source = source
+            self.rows = torch.isin(torch.tensor(source.targets), torch.tensor([0, 2])).nonzero()
+        def __len__(self):
+            return len(self.rows)
+        def __getitem__(self, i):
+            image, label = self.source[self.rows[i]]
+            return image, np.int64(label == 2)
+  float labels: |
+    class BirdsAndAirplanes(Dataset):
+        def __init__(self, source):
+            self.items = [[image, label] for image, label in source if label in (0, 2)]
+        def __len__(self):
+            return len(self.items)
+        def __getitem__(self, i):
+            return self.items[i][0], self.items[i][1] / 2  # fails items: wrong type
+  relabels on every reading: |
+    class BirdsAndAirplanes(Dataset):
+        def __init__(self, source):
+            self.items = [[image, label] for image, label in source if label in (0, 2)]
+        def __len__(self):
+            return len(self.items)
+        def __getitem__(self, i):
+            self.items[i][1] //= 2
+            return self.items[i]  # fails items: item changes
   stacked tensors: |
     class BirdsAndAirplanes(torch.utils.data.TensorDataset):
         def __init__(self, source):
@@ -237,11 +264,15 @@ negative_log_likelihood:
   gather: |
     def negative_log_likelihood(z, y):
         return (z.logsumexp(1) - z.gather(1, y[:, None])[:, 0]).mean()
-  one-hot, as a float: |
+  one-hot: |
     def negative_log_likelihood(z, y):
         z = z - z.max(1, keepdim=True)[0]
         logs = z - z.exp().sum(1, keepdim=True).log()
-        return -(logs * F.one_hot(y, z.shape[1])).sum().item() / len(y)
+        return -(logs * F.one_hot(y, z.shape[1])).sum() / len(y)
+  a Python number: |
+    def negative_log_likelihood(z, y):
+        loss = (z.logsumexp(1) - z[range(len(y)), y]).mean()
+        return loss.item()  # fails values: no gradient
   a loop: |
     def negative_log_likelihood(logits, labels):
         total = torch.zeros(1)

@@ -217,6 +217,12 @@ measure_accuracy:
         model.eval()
         right = sum((model(x).argmax(1) == y).sum() for x, y in loader)
         return 100 * right / len(loader.dataset)  # fails result: percentage
+  as right as its last batch, by chance: |
+    @torch.no_grad()
+    def measure_accuracy(model, loader):
+        model.eval()
+        right = sum(((model(x)[:, 1] > 0.5) == y).sum() for x, y in loader)
+        return right / len(loader.dataset)  # fails result: wrong result
   stays in train mode: |
     @torch.no_grad()
     def measure_accuracy(model, loader):

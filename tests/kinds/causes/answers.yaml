@@ -128,6 +128,8 @@ layer used as a tensor:
   - {forward: "x = nn.Flatten()  # <-\nreturn self.fc(x)"}
   - {step: "loss_function(model, labels)  # <-"}
   - {forward: "return F.relu(self.fc)  # <-"}
+gradient is None:
+  - {function: "return x.grad.norm()  # <-"}
 value is None:
   - {forward: "x = print(x)  # <-\nreturn self.fc(x)"}
   - {init: "self.source = [].append(1)  # <-", len: "return len(self.source)"}
@@ -264,6 +266,7 @@ wrong width:
   - {init: "self.fc = nn.Linear(46, 3)  # <-"}
 matrix sizes do not match:
   - {function: "return x @ x  # <-"}
+  - {function: "return x[None, None] @ x[None, None]  # <-"}
 kernel without channel axes:
   - {function: "kernel = torch.ones(3, 3)  # <-\nreturn F.conv2d(x[None, None], kernel)"}
 wrong number of axes:
@@ -289,6 +292,7 @@ gather with other axes:
   - {function: "return x.gather(1, torch.arange(3))  # <-"}
 shapes do not broadcast:
   - {function: "return x / x.sum(1)  # <-"}
+  - {function: "return x.masked_fill(torch.eye(5) == 0, 0)  # <-"}
 many values used as one:
   - {function: "return x.item()  # <-"}
 tensor used as a condition:

@@ -8,6 +8,7 @@ from tests.kinds.judging import OneTask
 
 VECTOR = {"make": "normal", "shape": [6]}
 PAIR = {"make": "tuple", "items": [VECTOR, {"scale": 2, "inner": [VECTOR | {"as": "numpy"}]}]}
+WEIGHTS = [VECTOR | {"as": "parameter"}]
 LAYER = {"make": "object", "from": "torch.nn.Linear", "arguments": [6, 2]}
 
 
@@ -73,6 +74,12 @@ def test_an_input_is_made_as_declared(given, fact):
         ([3, 1, 2], "return sorted(x)", "x.sort(); return x", ["changes argument"]),
         (PAIR, "return x[0] * 2", "x[1]['inner'][0] += 1; return x[0] * 2", ["changes argument"]),
         (PAIR, "return x[0] * 2", "return x[0] * x[1].pop('scale')", ["changes argument"]),
+        (WEIGHTS, "x[0].data *= 2", "x[0].data = 2 * x[0].data", []),
+        (WEIGHTS, "x[0].data *= 2", "x[0] = nn.Parameter(2 * x[0])", ["parameter replaced"]),
+        (WEIGHTS, "x[0] = nn.Parameter(2 * x[0])", "x[:] = [nn.Parameter(x[0] * 2)]", []),
+        (WEIGHTS, "x[0] = nn.Parameter(2 * x[0])", "x[0].data *= 2", []),
+        (VECTOR, "x.mul_(2)", "torch.set_grad_enabled(False); x *= 2", ["gradients left off"]),
+        (1, "return 10**9", "return 10**9 + 1", ["wrong values"]),
         (LAYER, "x.requires_grad_(False)", "x.weight.requires_grad = False", ["wrong setting"]),
         (LAYER, "x.bias.data.zero_()", "x.bias = nn.Parameter(torch.zeros(2))", []),
     ],

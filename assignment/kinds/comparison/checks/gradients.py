@@ -19,8 +19,8 @@ from assignment.kinds.comparison.evidence import NOTHING, Observation, Value, as
 from assignment.spec.result import Finding
 
 CUT_HINT = (
-    "`.detach()`, `.data`, `.item()`, `torch.tensor(...)`, NumPy and `no_grad` all stop a gradient."
-    " So does a random draw from your values, as in `torch.normal(mean, std)`"
+    "`.detach()`, `.data`, `.item()`, `torch.tensor(...)`, `math`, NumPy and `no_grad` all stop"
+    " a gradient. So does a random draw from your values, as in `torch.normal(mean, std)`"
 )
 FORMULA_HINT = "a small term can show more in the gradient than in the result. Check each step"
 BY_HAND_HINT = "use the chain rule: the given gradient times your derivative, from what `ctx` keeps"

@@ -10,7 +10,7 @@ from typing import Literal
 from assignment.kinds.comparison.evidence import Value, as_stored
 from assignment.spec.records import Shape
 
-EXACT = 1e-6  # the tolerance for integers, which an answer may give as floats
+EXACT = 1e-6  # the tolerance for integers that an answer gives as floats
 NOISE = 1e-7  # what float32 arithmetic leaves of an exact zero
 
 Path = tuple[int | str, ...]  # to a part of a result
@@ -32,7 +32,7 @@ def difference(
     expected: Value, found: Value, tolerance: float, noise: float = NOISE, path: Path = ()
 ) -> Difference | None:
     if expected.parts is not None:
-        pairs = _paired_parts(expected, found)
+        pairs = paired_parts(expected, found)
         if pairs is None:
             return Difference("form", path, expected, found)
         inner = (difference(want, got, tolerance, noise, (*path, key)) for key, want, got in pairs)
@@ -46,8 +46,9 @@ def difference(
     lone_number = expected.shape == () and len(array.numbers or ()) == 1
     if array.numbers is None or (array.shape != expected.shape and not lone_number):
         return Difference("shape", path, expected, array)
-    allowed = EXACT if expected.whole else tolerance
-    wrong = mismatches(floats(expected), floats(array), allowed, noise)
+    if expected.whole:
+        tolerance = 0 if array.whole else EXACT
+    wrong = mismatches(floats(expected), floats(array), tolerance, noise)
     return Difference("numbers", path, expected, array, wrong) if wrong else None
 
 
@@ -58,7 +59,7 @@ def type_difference(
     if set(expected.other_keys) != set(found.other_keys):
         return Difference("form", path, expected, found)
     if expected.parts is not None:
-        pairs = _paired_parts(expected, found) or ()
+        pairs = paired_parts(expected, found) or ()
         inner = (type_difference(want, got, floats, (*path, key)) for key, want, got in pairs)
         return next(filter(None, inner), None)
     if not (expected.shape and expected.dtype):
@@ -111,7 +112,8 @@ def as_array(value: Value) -> Value | None:
     if len(arrays) < len(rows) or len(shapes) > 1:
         return None
     numbers = tuple(number for array in arrays for number in array.numbers or ())
-    return Value(type=value.type, shape=(len(rows), *next(iter(shapes), ())), numbers=numbers)
+    shape, whole = (len(rows), *next(iter(shapes), ())), all(array.whole for array in arrays)
+    return Value(type=value.type, shape=shape, numbers=numbers, whole=whole)
 
 
 def as_number(value: Value) -> float | None:
@@ -174,7 +176,7 @@ def _keys(value: Value) -> list[str]:
     return [_Unquoted(key) if key in others else key for key in value.keys or ()]
 
 
-def _paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:
+def paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:
     wanted, given = expected.parts or (), found.parts
     if expected.keys is not None:
         by_key = dict(zip(found.keys or (), given or (), strict=False))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from typing import NamedTuple
 
 from assignment.kinds.comparison.checks.values import (
@@ -133,7 +134,11 @@ def _shape_hint(wanted: Shape | None, given: Shape | None) -> str:
         return "the result must be one number. How does the docstring combine the values?"
     if len(wanted) == 1 != len(given):
         return "`dim` names the axes that a sum or a mean removes. With no `dim`, it removes all"
-    if len(given) == len(wanted) > 2 and given[:-2] == wanted[:-2]:
+    if sorted(given) == sorted(wanted):
+        return "the sizes are right, but the axes are in another order"
+    # Three axes may also be (batch, time, features). Then only one of them tends to be wrong.
+    is_image = len(wanted) > 3 or all(map(operator.ne, given[-2:], wanted[-2:]))
+    if is_image and len(given) == len(wanted) > 2 and given[:-2] == wanted[:-2]:
         return "the height or the width is wrong. Look at the padding, the stride and any slices"
     return "compare your result with the docstring. Print the shape after each step"
 
@@ -158,12 +163,16 @@ def _numbers(
             or "is a number too large for a float? Do you divide by 0, or take the log of 0?"
         )
         return Explanation("not finite", expected, found, hint)
-    mistake, hint = _pattern(difference, tolerance) or ("wrong values", _hint(seeded))
+    # Wrong first weights also scale or shift a result, although the formula is right.
+    pattern = None if seeded.example.weights == "own" else _pattern(difference, tolerance)
+    mistake, hint = pattern or ("wrong values", _hint(seeded))
     return Explanation(mistake, expected, found, hint)
 
 
 def _told_apart(wanted: float, given: float) -> tuple[str, str]:
     digits = 8 if math.isclose(wanted, given, rel_tol=3e-4) else 5
+    if f"{wanted:.{digits}g}" == f"{given:.{digits}g}":  # large integers
+        digits = 17
     return f"{wanted + 0:.{digits}g}", f"{given + 0:.{digits}g}"  # -0.0 + 0 is 0.0
 
 

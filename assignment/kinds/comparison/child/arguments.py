@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import random
 from collections.abc import Mapping
 from pkgutil import resolve_name
@@ -32,7 +33,8 @@ class DrawnPairs(Dataset):
     def __len__(self) -> int:
         return len(self.targets)
 
-    def __getitem__(self, index: int) -> tuple[Tensor, int]:
+    def __getitem__(self, index: Any) -> tuple[Tensor, int]:
+        index = operator.index(index) if isinstance(index, Tensor) else index
         return self.inputs[index].clone(), self.targets[index]
 
 
@@ -55,6 +57,7 @@ class Inputs:
         self._seeded, self._label = seeded, label
         self._gradients, self._device = gradients, device
         self.differentiable: dict[str, Tensor] = {}  # by a name such as `cache[0]`
+        self.parameters: dict[str, Tensor] = {}  # likewise
         self.values = {name: self._made(given, name) for name, given in declared.items()}
 
     def passed(self) -> list[Any]:
@@ -126,7 +129,7 @@ class Inputs:
             return tensor.cpu().numpy() if given.form == "numpy" else tensor.tolist()
         has_gradient = given.requires_grad and (tensor.is_floating_point() or tensor.is_complex())
         if given.form == "parameter":
-            tensor = nn.Parameter(tensor, requires_grad=has_gradient)
+            self.parameters[name] = tensor = nn.Parameter(tensor, requires_grad=has_gradient)
         if given.grad is not None:
             gradient = Inputs({f"{name}.grad": given.grad}, self._seeded, label=self._label)
             tensor.grad = gradient.passed()[0].to(tensor)

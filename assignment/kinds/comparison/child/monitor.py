@@ -7,6 +7,7 @@ profiler (other libraries, and the Python parts of torch).
 
 from __future__ import annotations
 
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,7 @@ from torch import Tensor
 
 from assignment.kinds.comparison.evidence import ForbiddenCall
 from assignment.kinds.comparison.forbidding import is_forbidden, is_forbidden_path, plain_name
+from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.text import printable, shortened
 from assignment.trace.call_tracker import CallTracker, TorchCall
@@ -31,8 +33,9 @@ from assignment.trace.torch_private import DispatchMode, Operator, operator_name
 PYTHONS_OWN = ("builtins", "math")  # forbidding torch's `max` or `exp` leaves these alone
 STAFF_CODE = "<staff "  # how the file name of a staff check's code begins
 NARROW = (torch.float32, torch.float16, torch.bfloat16, torch.complex64)
-LEAVING_TORCH = ("item", "tolist", "numpy", "array")
+LEAVING_TORCH = ("item", "float", "tolist", "numpy", "array")
 MOST_NOTED = 5000
+OVERWRITTEN = re.compile(r"inplace operation: \[\S+ (?P<shape>\[[\d, ]*\])")
 
 
 class CallMonitor:
@@ -41,7 +44,7 @@ class CallMonitor:
         self.forbidden: ForbiddenCall | None = None
         self.returned_at: Location | None = None
         self.result_at: Location | None = None  # that line or, for None, the last write in place
-        self.used_float32 = self.found_cut = False
+        self.gave_value = self.used_float32 = self.found_cut = False
         self.is_on = True
         self._is_direct = True
         self._writes: list[tuple[Tensor, Location | None]] = []
@@ -77,7 +80,7 @@ class CallMonitor:
             ):
                 yield
         finally:
-            self.returned_at = tracer.at
+            self.returned_at, self.gave_value = tracer.at, tracer.gave_value
             writes = [at for _, at in self._writes[earlier_writes:] if at]
             self.result_at = tracer.at if tracer.gave_value else next(reversed(writes), None)
 
@@ -94,6 +97,15 @@ class CallMonitor:
         )
         return next(written, None)
 
+    def overwritten_at(self, crash: Crash) -> Location | None:
+        """The line that changed a value which `backward` needs, if only one line can have."""
+        if not (named := OVERWRITTEN.search(crash.message)):
+            return None
+        writes = [(target, at) for target, at in self._writes if at and target.requires_grad]
+        fitting = {at for target, at in writes if str(list(target.shape)) == named["shape"]}
+        lines = fitting or {at for _, at in writes}  # a view has another shape
+        return lines.pop() if len(lines) == 1 else None
+
     def made_at(self, value: object) -> Location | None:
         histories = map(self.tracker.history, tensors_in(value))
         return next((history.written or history.made for history in histories), None)
@@ -104,6 +116,11 @@ class CallMonitor:
         cuts = (self._cuts[id(tensor)][1] for tensor in tensors if id(tensor) in self._cuts)
         has_gradient = any(tensor.requires_grad for tensor in tensors)
         return next(cuts, None if has_gradient else self._left_torch_at)
+
+    @property
+    def has_left_torch(self) -> bool:
+        """Whether a value with a gradient became a plain number or an array."""
+        return self._left_torch_at is not None
 
     def forget_cuts(self) -> None:
         self._cuts.clear()
@@ -132,7 +149,8 @@ class CallMonitor:
 
     def _on_torch_call(self, call: TorchCall) -> None:
         self.notice(call.name)
-        in_place = call.name.endswith("_") or call.name == "setitem"
+        is_setter = call.name in ("setitem", "data") and len(call.args) > 1
+        in_place = call.name.endswith("_") or is_setter or call.kwargs.get("inplace")
         target = call.args[0] if in_place and call.args else call.kwargs.get("out")
         if isinstance(target, Tensor) and len(self._writes) < MOST_NOTED:
             self._writes.append((target, call.at))

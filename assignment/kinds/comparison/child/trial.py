@@ -117,6 +117,8 @@ class Trial(Generic[TaskT]):
         self.monitor.used_float32 = False
         with default_dtype(dtype):
             run.crash = self._attempt(observe)
+            if run.crash and not run.crash.at:
+                run.crash = run.crash.replace(at=self.monitor.overwritten_at(run.crash))
             if draws and run.observations and not run.crash:
                 self._add_distributions(run, scenario, draws)
         return run
@@ -140,7 +142,8 @@ class Trial(Generic[TaskT]):
         """Run the backward pass of a loss in which each number of the result has its own weight."""
         monitor = self.monitor
         cut_at = monitor.cut_at(result)
-        at, monitor.found_cut = cut_at or monitor.returned_at, monitor.found_cut or bool(cut_at)
+        at = cut_at or monitor.returned_at
+        monitor.found_cut |= bool(cut_at) or monitor.has_left_torch
         tensors = (it for it in islice(_in_order(result), MOST_OUTPUTS) if is_dense(it))
         outputs = [as_real(t) for t in tensors if t.is_floating_point() or t.is_complex()]
         arrived: list[tuple[Tensor, Tensor]] = []

@@ -34,8 +34,9 @@ def parameters_of(module: nn.Module, stated: Names = None) -> dict[str, nn.Param
     return plainly_named(nn.Module.named_parameters(module, remove_duplicate=False), stated)
 
 
-def buffers_of(module: nn.Module, stated: Names = None) -> dict[str, Tensor]:
-    return plainly_named(nn.Module.named_buffers(module, remove_duplicate=False), stated)
+def buffers_of(module: nn.Module, *, every_name: bool = False) -> dict[str, Tensor]:
+    named = nn.Module.named_buffers(module, remove_duplicate=False)
+    return dict(named) if every_name else plainly_named(named)
 
 
 def load_weights(module: nn.Module, seed: object, stated: Names = None) -> None:
