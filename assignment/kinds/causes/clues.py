@@ -1,4 +1,4 @@
-"""The questions that the table of causes asks about a crash."""
+"""What a cause of a crash is, and the questions that it can ask about the crash."""
 
 from __future__ import annotations
 
@@ -94,14 +94,15 @@ class Clues:
     @property
     def tensors(self) -> list[Operand]:
         """The tensors of the torch call, also those in a list."""
-        nested = (part for each in self.arguments for part in (each, *each.parts))
-        return [each for each in nested if each.kind == "tensor"]
+        return self._arguments_of("tensor")
 
     @property
     def numbers(self) -> list[int]:
         """The whole numbers of the torch call, such as sizes and axes."""
-        nested = (part for each in self.arguments for part in (each, *each.parts))
-        return [int(each.number or 0) for each in nested if each.kind == "int"]
+        return [int(each.number or 0) for each in self._arguments_of("int")]
+
+    def _arguments_of(self, kind: str) -> list[Operand]:
+        return [it for each in self.arguments for it in (each, *each.parts) if it.kind == kind]
 
     @property
     def shapes(self) -> str:
@@ -127,6 +128,7 @@ class Clues:
         return self.crash.error in errors
 
     def says(self, pattern: str) -> bool:
+        """Whether the exception's message holds this pattern."""
         return bool(re.search(pattern, self.crash.message))
 
     def lacks(self, pattern: str) -> bool:
@@ -134,13 +136,16 @@ class Clues:
         return bool(re.fullmatch(pattern, self.name or ""))
 
     def line_with(self, pattern: str) -> Suspect | None:
+        """The first line of the answer that holds this pattern."""
         lines = numbered_lines(self.code)
         return next((line for line in lines if re.search(pattern, line.text)), None)
 
     def writes(self, pattern: str) -> bool:
+        """Whether the statement that raised holds this pattern."""
         return bool(re.search(pattern, self.line.statement))
 
     def calls(self, pattern: str) -> bool:
+        """Whether the call that raised has such a name."""
         return bool(re.fullmatch(pattern, self.call))
 
     def refused(self, pattern: str) -> bool:
@@ -157,7 +162,12 @@ class Clues:
         on_this_line = not self.crash.inside or self.crash.call in ("getitem", "setitem")
         return self.subject if fits and on_this_line else None
 
+    def given_a(self, *kinds: str) -> Operand | None:
+        """The first value of such a kind that the failed call was given."""
+        return self.first(lambda it: it.kind in kinds)
+
     def first(self, test: Callable[[Operand], object]) -> Operand | None:
+        """The first of the values given to the failed call that passes the test."""
         return next(filter(test, self.given), None)
 
     def wrong_type(self, *kinds: str) -> Operand | None:
@@ -204,3 +214,17 @@ class Clues:
         is_own = self.name == "self" or self.says(r"\w\.\w+\(\) (takes|got multiple)")
         wrong = (each for each in suspects if each.is_method and each.first_argument != "self")
         return next(wrong, None) if is_own else None
+
+
+class Cause(NamedTuple):
+    """One known cause of a crash.
+
+    It fits if `when` returns a true value. If that value has a line, the line is blamed. `found`
+    is a template, in which `c` is the clues and `it` is that value. `mistake` and `hint` are fixed
+    text, because a student also sees them for a hidden input.
+    """
+
+    mistake: str
+    when: Callable[[Clues], object]
+    found: str
+    hint: str
