@@ -14,11 +14,16 @@ from assignment.spec.records import Location, Record, Shape
 
 MAX_NUMBERS = 20_000  # in a solution's result; a far larger one is recorded by its shape alone
 MAX_OUTCOMES = 200
-FEWEST_SIGHTINGS = 8  # with fewer, the solution may have outcomes that it never showed
+FEWEST_REPEATS = 8  # with fewer, the solution may have outcomes that it never showed
 QUANTILES = 41
-PAIRED = "for the difference of two results, the "  # how the name of such a statistic begins
-REPETITION = "repetition of"
 MOST_SUMMARISED = 2000  # of the draws of a random answer
+AUTOGRAD_FUNCTION = "torch.autograd.Function"
+
+# The names of statistics, or parts of them, that the checks look for.
+SIZE = "the number of values"
+SCALE = "the root of the mean square"
+OF_TWO_DRAWS = "for the difference of two results, the "
+REPETITION = "repetition of"
 
 # What is compared. The inputs and outputs of layers are not judged, and only help to find a line.
 Aspect = Literal["values", "gradients", "changes", "buffers", "parameters", "layers"]
@@ -125,7 +130,7 @@ class Call(Record):
     def has_few_outcomes(self) -> bool:
         """Whether a random solution has shown all its results, so that each can be counted."""
         counts = [outcome.count for outcome in self.outcomes]
-        is_complete = min(counts, default=0) >= FEWEST_SIGHTINGS and not self.has_more_outcomes
+        is_complete = min(counts, default=0) >= FEWEST_REPEATS and not self.has_more_outcomes
         return is_complete and len(counts) <= MAX_OUTCOMES // 2
 
     @property

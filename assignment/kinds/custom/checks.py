@@ -15,7 +15,13 @@ from assignment.kinds.comparison.checks import observations
 from assignment.kinds.comparison.checks.case import FORBIDDEN, ExampleCase, Pair
 from assignment.kinds.comparison.checks.wording import situation
 from assignment.kinds.comparison.evidence import Call
-from assignment.kinds.custom.evidence import StaffCall, StaffCalls, StaffRun, rules_of, staff_runs
+from assignment.kinds.custom.evidence import (
+    StaffCall,
+    StaffCalls,
+    StaffRun,
+    comparison_rules,
+    staff_runs,
+)
 from assignment.kinds.devices.wording import device_finding
 from assignment.spec.result import CheckResult, Finding, TaskResult
 
@@ -30,7 +36,7 @@ def with_staff_checks(
     result: TaskResult, job: JobFor[Any], evidence: Evidence, solution: dict[str, Call]
 ) -> TaskResult:
     """`result` has the verdicts of the task's kind, on which staff's checks may depend."""
-    ruled = job.replace(task=rules_of(job))
+    ruled = job.replace(task=comparison_rules(job))
     case = StaffCase(ruled, evidence, runs=staff_runs(job), solution=solution)
     checks, verdicts = dict(result.checks), case.run(as_checks(job.task.staff.checks))
     for check in job.task.staff.checks:
@@ -51,7 +57,7 @@ def _has_been_told(check: CheckResult, earlier: dict[str, CheckResult]) -> bool:
 
 @dataclass(frozen=True)
 class StaffCase(ExampleCase[Any]):
-    """Its job's task is the one that `rules_of` gives."""
+    """An answer as staff's checks see it. The task of its job comes from `comparison_rules`."""
 
     runs: list[StaffRun] = field(default_factory=list)
     solution: dict[str, Call] = field(default_factory=dict)

@@ -16,7 +16,7 @@ import torch
 from assignment.kinds.common.evidence import Section
 from assignment.kinds.common.job import JobFor
 from assignment.kinds.comparison.child.monitor import STAFF_CODE
-from assignment.kinds.comparison.child.trial import Seen, Trial
+from assignment.kinds.comparison.child.trial import LiveObservation, Trial
 from assignment.kinds.comparison.child.weights import load_weights
 from assignment.kinds.custom.evidence import (
     StaffCall,
@@ -79,7 +79,7 @@ class StaffTrial(Trial[Any]):
                 if str(module).partition(".")[0] in ("torch", "torchvision", "numpy"):
                     self.monitor.notice(str(name), f"{module}.{name}")
 
-    def _results(self) -> Iterator[Seen]:
+    def _results(self) -> Iterator[LiveObservation]:
         try:
             function = getattr(_module(self.check.file, self.sources), self.check.function)
             seed = self.seeded.seed + self.seeded.number
@@ -105,17 +105,17 @@ class StaffTrial(Trial[Any]):
             self.failure = self.failure or failure_of(error, names)
             raise
 
-    def _named(self, result: Any, when: str) -> Iterator[Seen]:
+    def _named(self, result: Any, when: str) -> Iterator[LiveObservation]:
         """The keys of a dict name its values in a finding."""
         is_named = (
             isinstance(result, Mapping) and result and all(isinstance(key, str) for key in result)
         )
         for name, value in result.items() if is_named else [("result", result)]:
-            yield Seen("values", name, value, self.monitor.result_at, when)
+            yield LiveObservation("values", name, value, self.monitor.result_at, when)
 
     def _fixtures(self, seed: int) -> list[Any]:
         def load(module: torch.nn.Module) -> torch.nn.Module:
-            stated = self.stated if type(module) is self.answer else None
+            stated = self.weight_names if type(module) is self.answer else None
             with untracked():
                 load_weights(module, seed, stated)
             return module

@@ -40,7 +40,7 @@ def staff_runs(job: JobFor[Any]) -> list[StaffRun]:
     return runs
 
 
-def rules_of(job: JobFor[Any]) -> ExampleContract:
+def comparison_rules(job: JobFor[Any]) -> ExampleContract:
     """The `forbid` and `tolerance` that the checks go by. A model has neither."""
     if isinstance(job.task, ExampleContract):
         return job.task

@@ -1,3 +1,5 @@
+"""The checks of a data set. Its items are compared only once its length is right."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -5,7 +7,7 @@ from itertools import chain
 
 from assignment.kinds.common.checks import Blocked, Check, first
 from assignment.kinds.comparison.checks.case import ExampleCase, Pair
-from assignment.kinds.comparison.checks.values import Path, described, paired_parts
+from assignment.kinds.comparison.checks.values import described, side_by_side
 from assignment.kinds.comparison.checks.wording import Explanation, part_name
 from assignment.kinds.comparison.evidence import Value
 from assignment.spec.inputs import DrawnDataset
@@ -26,28 +28,20 @@ def _item_faults(case: ExampleCase, pair: Pair) -> Iterator[Finding | None]:
     _, call, reference = pair
     yield case.crash(pair)
     yield case.mismatch(pair, call.result, "data")
-    for name, label in _labels(reference.result, call.result) if case.task.types else ():
-        if not _is_integer(label):
+    # The type of a label decides the dtype of a batch.
+    for path, wanted, label in side_by_side(reference.result, call.result):
+        if case.task.types and _is_integer(wanted) and not _is_integer(label):
+            expected = f"`{part_name('data', path)}` is one integer"
             number = f"a number of type {label.dtype or label.type}"
             found = described(label) if label.shape else number
             hint = "a loss uses a label as a position. `/` gives a float, and `==` gives a bool"
-            explanation = Explanation("wrong type", f"`{name}` is one integer", found, hint)
-            yield case.finding_on(pair, explanation)
+            yield case.finding_on(pair, Explanation("wrong type", expected, found, hint))
     if len(reference.outcomes) == 1 and not reference.has_more_outcomes:
         for later in call.outcomes[1:]:
             if finding := case.mismatch(pair, later.value, "data"):
                 hint = "the first reading was right. Does `__getitem__` change what is stored?"
                 finding = finding.with_note(", when the item is read a second time")
                 yield finding.replace(mistake="item changes", hint=hint)
-
-
-def _labels(expected: Value, found: Value, path: Path = ()) -> Iterator[tuple[str, Value]]:
-    """The parts that are integers in the solution. Their type decides the dtype of a batch."""
-    if _is_integer(expected):
-        yield part_name("data", path), found
-    elif expected.parts:
-        for key, wanted, given in paired_parts(expected, found) or ():
-            yield from _labels(wanted, given, (*path, key))
 
 
 def _is_integer(value: Value) -> bool:

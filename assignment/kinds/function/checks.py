@@ -91,7 +91,7 @@ def arguments(case: FunctionCase) -> list[Finding]:
 
 def _uneven(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:
     if pair.reference.has_few_outcomes and case.returns_something:
-        yield outcomes.unevenness(case, pair)
+        yield outcomes.uneven_outcomes(case, pair)
     for wanted in case.summarised(pair):
         yield wrong_distribution(case, pair, wanted)
 
@@ -103,7 +103,7 @@ def _wrong_results(
     for pair in pairs:
         yield from _faults(case, pair)
     if case.task.draws and case.returns_something and not extreme:
-        yield outcomes.constancy(case)
+        yield outcomes.constant_result(case)
     for pair in pairs if with_gradients else ():
         yield wrong_gradient(case, pair, factor=case.factor)
 
@@ -114,7 +114,7 @@ def _faults(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:
     if case.returns_something and not task.draws:
         yield from _mismatches(case, pair)
     elif case.returns_something and pair.reference.has_few_outcomes:
-        yield outcomes.impossibility(case, pair)
+        yield outcomes.impossible_outcome(case, pair)
     for name in sorted(case.must_change):
         yield observations.wrong_change(case, pair, name)
     for wanted in case.summarised(pair):

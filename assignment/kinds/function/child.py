@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from typing import Any
 
@@ -16,8 +16,15 @@ from assignment.kinds.common.job import JobFor
 from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.child.results import fingerprint, torch_base, value_of
 from assignment.kinds.comparison.child.states import is_same, state_of
-from assignment.kinds.comparison.child.trial import Seen, Trial, TrialRun, try_examples
-from assignment.kinds.comparison.evidence import MAX_OUTCOMES, Call, Calls, Outcome, Value
+from assignment.kinds.comparison.child.trial import LiveObservation, Trial, TrialRun, try_examples
+from assignment.kinds.comparison.evidence import (
+    AUTOGRAD_FUNCTION,
+    MAX_OUTCOMES,
+    Call,
+    Calls,
+    Outcome,
+    Value,
+)
 from assignment.kinds.comparison.examples import SeededExample
 from assignment.kinds.function.contract import FunctionTask
 from assignment.trace.harness import Harness
@@ -32,12 +39,12 @@ FIRST_OUTCOMES = 3  # which are kept when there are too many
 
 def observe_function(answer: Any, job: JobFor[FunctionTask], harness: Harness) -> Iterator[Calls]:
     base = torch_base(answer)
-    function = answer.apply if base == "torch.autograd.Function" else answer
+    function = answer.apply if base == AUTOGRAD_FUNCTION else answer
     calls = try_examples(function, job, lambda it: FunctionTrial(function, it, job, harness).call())
     yield calls.replace(base=base)
 
 
-class Outcomes:
+class OutcomeCounter:
     """The distinct results of a function, and how often each came."""
 
     def __init__(self, most: int) -> None:
@@ -73,7 +80,7 @@ class FunctionTrial(Trial[FunctionTask]):
         self.updated: set[str] = set()
         self.replaced: set[str] = set()
         self.leaves_gradients_off = False
-        self.outcomes = Outcomes(min(MAX_OUTCOMES, (job.task.draws or 2 * REPEATS) // 2))
+        self.outcomes = OutcomeCounter(min(MAX_OUTCOMES, (job.task.draws or 2 * REPEATS) // 2))
 
     def call(self) -> Call:
         task, usual = self.task, torch.get_default_dtype()
@@ -106,31 +113,30 @@ class FunctionTrial(Trial[FunctionTask]):
             result = self.answer(*inputs.passed())
             return list(islice(result, MOST_ITEMS)) if inspect.isgenerator(result) else result
 
-    def _plain(self) -> Iterator[Seen]:
+    def _plain(self) -> Iterator[LiveObservation]:
         inputs = self.inputs()
         before = inputs.states()
-        with self._noting_side_effects(inputs):
+        with self._noting_side_effects(inputs) if self.monitor.is_on else nullcontext():
             result = self._result(inputs)
-        yield Seen("values", "result", result, self.monitor.returned_at)
+        yield LiveObservation("values", "result", result, self.monitor.returned_at)
         yield from self.changes_in(inputs, before)
 
     @contextmanager
     def _noting_side_effects(self, inputs: Inputs) -> Iterator[None]:
-        """Equal values do not show whether the caller's own parameters got them."""
-        parameters = inputs.parameters if self.monitor.is_on else {}
+        """Note what the values do not show: which parameters changed, and autograd's mode."""
         with untracked():
-            before = state_of(parameters)
+            before = state_of(inputs.parameters)
         yield
         self.leaves_gradients_off |= not torch.is_grad_enabled()
         with untracked():
             kept = set(map(id, tensors_in(inputs.values, depth=8)))
-            for name, weight in parameters.items():
+            for name, weight in inputs.parameters.items():
                 if not is_same(before[name], state_of(weight)):
                     self.updated.add(name)
                 elif id(weight) not in kept:
                     self.replaced.add(name)
 
-    def _counted(self) -> Iterator[Seen]:
+    def _counted(self) -> Iterator[LiveObservation]:
         for seen in self._plain():
             if seen.aspect == "values":
                 self.outcomes.add(seen.value)
@@ -145,7 +151,7 @@ class FunctionTrial(Trial[FunctionTask]):
             return self.run_precisely(self._backward, self.task.draws)
         return run
 
-    def _backward(self) -> Iterator[Seen]:
+    def _backward(self) -> Iterator[LiveObservation]:
         inputs = self.inputs(gradients=True)
         result = self._result(inputs)
         if torch_base(getattr(self.answer, "__self__", None)):

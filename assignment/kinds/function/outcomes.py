@@ -10,42 +10,35 @@ from assignment.kinds.comparison.checks.case import ExampleCase, Pair
 from assignment.kinds.comparison.checks.distributions import NOT_RANDOM
 from assignment.kinds.comparison.checks.values import difference, floats
 from assignment.kinds.comparison.checks.wording import MAX_SHOWN, Explanation
-from assignment.kinds.comparison.evidence import NOTHING, Outcome, Value
+from assignment.kinds.comparison.evidence import Outcome, Value
 from assignment.spec.result import Finding
 
 SURPRISE = 21  # luck is ruled out at odds of about e**21, or a billion, to one
 
 
-def impossibility(case: ExampleCase, pair: Pair) -> Finding | None:
+def impossible_outcome(case: ExampleCase, pair: Pair) -> Finding | None:
     """Find an outcome that the solution never gives."""
     possible, tolerance = pair.reference.outcomes, case.task.tolerance_at("single")
-    counts = _counts(pair.call.outcomes, possible, tolerance)
-    for outcome in pair.call.outcomes if None in counts else ():
+    outcomes = pair.call.outcomes
+    odd = [it for it in outcomes if _first_match(it.value, possible, tolerance) is None]
+    if not (odd or pair.call.has_more_outcomes):
+        return None
+    for outcome in outcomes if odd else ():
         differs = difference(possible[0].value, outcome.value, tolerance)
         if differs and (differs.kind != "numbers" or len(possible) == 1):
             return case.mismatch(pair, outcome.value, "result")
-    if None in counts or pair.call.has_more_outcomes:
-        found = f"{counts[None]:,} of {counts.total():,} calls gave something else"
-        odd = (
-            it.value
-            for it in pair.call.outcomes
-            if _first_match(it.value, possible, tolerance) is None
-        )
-        if 0 < len(numbers := floats(next(odd, NOTHING))) <= MAX_SHOWN:
+    found = "many other results"
+    if not pair.call.has_more_outcomes:
+        wrong, calls = (sum(it.count for it in each) for each in (odd, outcomes))
+        found = f"{wrong:,} of {calls:,} calls gave something else"
+        if 0 < len(numbers := floats(odd[0].value)) <= MAX_SHOWN:
             found += f", such as {', '.join(f'{number:.4g}' for number in numbers)}"
-        return case.finding_on(
-            pair,
-            Explanation(
-                "impossible outcome",
-                "only results that the docstring allows",
-                "many other results" if pair.call.has_more_outcomes else found,
-                pair.seeded.example.hint or "print a few results on a very small input",
-            ),
-        )
-    return None
+    expected = "only results that the docstring allows"
+    hint = pair.seeded.example.hint or "print a few results on a very small input"
+    return case.finding_on(pair, Explanation("impossible outcome", expected, found, hint))
 
 
-def constancy(case: ExampleCase) -> Finding | None:
+def constant_result(case: ExampleCase) -> Finding | None:
     """Find an answer that never varies. Its one result is allowed, but it is not random."""
     pair = next((pair for pair in case.pairs if len(pair.reference.outcomes) > 1), None)
     if pair is None or any(len(other.call.outcomes) > 1 for other in case.pairs):
@@ -53,7 +46,7 @@ def constancy(case: ExampleCase) -> Finding | None:
     return case.finding_on(pair, NOT_RANDOM)
 
 
-def unevenness(case: ExampleCase, pair: Pair) -> Finding | None:
+def uneven_outcomes(case: ExampleCase, pair: Pair) -> Finding | None:
     possible, tolerance = pair.reference.outcomes, case.task.tolerance_at("single")
     wanted = _counts(possible, possible, tolerance)
     found = _counts(pair.call.outcomes, possible, tolerance)

@@ -14,10 +14,8 @@ from assignment.kinds.comparison.checks.values import as_number, described
 from assignment.kinds.comparison.checks.wording import NO_RETURN_HINT
 from assignment.kinds.loop.averages import SLIPS, Averages
 from assignment.kinds.loop.contract import LoopContract
-from assignment.kinds.loop.evidence import Event, Loop, LoopRun, VerifiedLoop
+from assignment.kinds.loop.evidence import ROUNDING, Event, Loop, LoopRun, VerifiedLoop
 from assignment.spec.result import Finding
-
-ROUNDING = 1e-3
 
 
 def events(run: LoopRun, kind: str) -> list[Event]:
@@ -58,7 +56,7 @@ class LoopCase(Case[LoopContract]):
                     run.at,
                 )
 
-    def or_uncalled(self, methods: str, finding: Finding) -> Finding:
+    def blame_uncalled(self, methods: str, finding: Finding) -> Finding:
         """Blame a line such as `optimizer.step`, which names one of `methods` and does nothing."""
         statement = re.compile(rf"\s*[\w.]+\.({methods})\s*(#.*)?")
         for line in numbered_lines(self.job.program.code()):

@@ -12,15 +12,8 @@ from assignment.kinds.common.job import JobFor
 from assignment.kinds.comparison.child.results import value_of, why_unusable
 from assignment.kinds.comparison.evidence import Value
 from assignment.kinds.loop.contract import LoopContract
-from assignment.kinds.loop.evidence import Event, Gradient, Loop, Reported, Snapshots
-from assignment.kinds.loop.fixture import (
-    EPOCHS,
-    ROUNDING,
-    LoopFixture,
-    RecordingSGD,
-    fixtures_for,
-    flat,
-)
+from assignment.kinds.loop.evidence import ROUNDING, Event, Gradient, Loop, ReportedRun, Snapshots
+from assignment.kinds.loop.fixture import EPOCHS, LoopFixture, RecordingSGD, fixtures_for, flat
 from assignment.spec.recording import Recording
 from assignment.trace.harness import Harness
 from assignment.trace.line_tracer import ReturnTracer
@@ -60,7 +53,7 @@ class LoopRecorder:
         # A plain function, so that a deep copy of the model reports here too.
         fixture.model.on_forward = lambda model, scores: self._on_forward(model, scores)
 
-    def run(self, loop: Any, task: LoopContract) -> Reported:
+    def run(self, loop: Any, task: LoopContract) -> ReportedRun:
         fixture, tracer = self.fixture, ReturnTracer(self.harness.locate)
         given = {
             "model": fixture.model.train(not task.trains),
@@ -79,7 +72,7 @@ class LoopRecorder:
 
         attempt = self.harness.attempt(call)
         result, left_frozen = attempt.value if attempt.crash is None else (None, False)
-        return Reported(
+        return ReportedRun(
             events=tuple(self.events),
             crash=attempt.crash,
             result=result,

@@ -23,7 +23,7 @@ def mode(case: LoopCase) -> Iterator[Finding]:
             "dropout and batch norm depend on the mode. Set the mode of the whole model",
             wrong.at,
         )
-        yield case.or_uncalled("eval", finding)
+        yield case.blame_uncalled("eval", finding)
 
 
 def gradients(case: LoopCase) -> Iterator[Finding]:

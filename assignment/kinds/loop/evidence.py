@@ -11,6 +11,8 @@ from assignment.kinds.comparison.evidence import Value
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location, Record
 
+ROUNDING = 1e-3  # the relative error allowed in a result, a gradient or an update
+
 Gradient = Literal["fresh", "accumulated", "none", "other"]
 Weights = Literal["unchanged", "trained", "other"]  # trained: as by one update for each batch
 
@@ -32,7 +34,7 @@ class Batch(Record):
     accuracy: float
 
 
-class Reported(Record):
+class ReportedRun(Record):
     """What the child saw a loop do."""
 
     events: tuple[Event, ...] = ()
@@ -48,7 +50,7 @@ class Loop(Section):
     extended_by_hidden_run = "runs"
 
     unusable: str | None = None  # how the definition differs from what can be called
-    runs: tuple[Reported, ...] = ()
+    runs: tuple[ReportedRun, ...] = ()
 
 
 class Snapshots(Record):
@@ -57,7 +59,7 @@ class Snapshots(Record):
     steps: tuple[NonNegativeInt, ...]
 
 
-class Verified(Record):
+class VerifiedRun(Record):
     """What follows from the weights of one run."""
 
     batches: tuple[Batch, ...] = Field(min_length=1)  # of every epoch
@@ -68,8 +70,8 @@ class VerifiedLoop(Section):
     from_verifier = True
     extended_by_hidden_run = "runs"
 
-    runs: tuple[Verified, ...]
+    runs: tuple[VerifiedRun, ...]
 
 
-class LoopRun(Reported, Verified):
+class LoopRun(ReportedRun, VerifiedRun):
     """One run, as the checks see it."""

@@ -20,7 +20,6 @@ from assignment.trace.torch_private import untracked
 
 BATCH_SIZES = (8, 5)
 EPOCHS = 2
-ROUNDING = 1e-3
 HIDDEN = 8
 LR = 0.3
 MOMENTUM = 0.5  # so that updates by hand, or by another optimiser, end elsewhere

@@ -20,7 +20,7 @@ def updates(case: LoopCase) -> Iterator[Finding]:
         mistake, at, found, hint = _missing_step(run) or _bad_gradient(run) or _other_slip(run)
         expected = "one update for each batch, with only the gradients of that batch"
         finding = case.finding(mistake, expected, found, hint, at)
-        yield case.or_uncalled("zero_grad|backward|step", finding)
+        yield case.blame_uncalled("zero_grad|backward|step", finding)
 
 
 def mode(case: LoopCase) -> Iterator[Finding]:
@@ -37,7 +37,7 @@ def mode(case: LoopCase) -> Iterator[Finding]:
                     "a model keeps its last mode. It may arrive here in eval mode",
                     at,
                 )
-                yield case.or_uncalled("train", finding)
+                yield case.blame_uncalled("train", finding)
                 return
 
 

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from assignment.kinds.common.job import JobFor
 from assignment.kinds.loop.contract import LoopContract
-from assignment.kinds.loop.evidence import Snapshots, Verified, VerifiedLoop, Weights
-from assignment.kinds.loop.fixture import ROUNDING, LoopFixture, fixtures_for, flat
+from assignment.kinds.loop.evidence import ROUNDING, Snapshots, VerifiedLoop, VerifiedRun, Weights
+from assignment.kinds.loop.fixture import LoopFixture, fixtures_for, flat
 from assignment.trace.recording.packing import BadRecording, unpack
 from assignment.trace.tensors import agree
 
@@ -30,7 +30,7 @@ def verify_loop(
 
 def _verified(
     fixture: LoopFixture, stepped_from: list[Tensor], last: Tensor, task: LoopContract
-) -> Verified:
+) -> VerifiedRun:
     first = flat(fixture.first_weights)
     # Each batch is measured with the weights that it met, so a wrong update costs one check only.
     met = [*stepped_from, *[first] * fixture.due][: fixture.due]
@@ -41,4 +41,4 @@ def _verified(
     elif task.trains and last.shape == first.shape:
         wanted = flat(fixture.trained(fixture.due)) - first
         weights = "trained" if agree(wanted, last - first, ROUNDING) else "other"
-    return Verified(batches=tuple(batches), weights=weights)
+    return VerifiedRun(batches=tuple(batches), weights=weights)

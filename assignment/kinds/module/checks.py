@@ -30,6 +30,7 @@ class ModuleCase(ExampleCase[ModuleTask]):
 
     @cached_property
     def first_faults(self) -> dict[str, Finding]:
+        """The first finding of each check that fails."""
         for finding in self.misuse():
             return {"values": finding}
         found: dict[str, Finding] = {}
@@ -68,7 +69,7 @@ def _faults(case: ModuleCase, pair: Pair) -> Iterator[Fault]:
         yield from _parameter_faults(case, pair, wanted)
     changing = {each.name for each in pair.reference.of("buffers") if each.value != each.before}
     buffers = [each for each in pair.reference.of("buffers") if each.name in changing]
-    for wanted in buffers[: len(changing)]:
+    for wanted in buffers[: len(changing)]:  # those of the first call
         if finding := _wrong_start(case, pair, wanted):
             yield "values", finding
     for when in calls_of(pair.seeded.example):
@@ -228,6 +229,7 @@ class ParameterFacts(NamedTuple):
 
 
 def _facts(parameter: Observation) -> ParameterFacts:
+    """A parameter is observed by these facts, and not by its numbers."""
     *shape, trainable, is_given = floats(parameter.value)
     return ParameterFacts(tuple(map(int, shape)), bool(trainable), bool(is_given))
 
@@ -237,6 +239,7 @@ def _squeezed(shape: Shape | None) -> Shape:
 
 
 def _shaped_like(model: Value, value: Value) -> Value:
+    """`value` with the shape of `model`, if only axes of length 1 differ."""
     is_alike = value.numbers and _squeezed(model.shape) == _squeezed(value.shape)
     return value.replace(shape=model.shape) if is_alike and model.numbers else value
 

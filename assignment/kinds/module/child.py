@@ -17,12 +17,12 @@ from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.child.monitor import CallMonitor
 from assignment.kinds.comparison.child.results import torch_base
 from assignment.kinds.comparison.child.states import is_same, state_of
-from assignment.kinds.comparison.child.trial import Seen, Trial, TrialRun, try_examples
+from assignment.kinds.comparison.child.trial import LiveObservation, Trial, TrialRun, try_examples
 from assignment.kinds.comparison.child.weights import (
     buffers_of,
     load_weights,
+    named_once,
     parameters_of,
-    plainly_named,
 )
 from assignment.kinds.comparison.evidence import Call
 from assignment.kinds.comparison.examples import SeededExample, due_examples
@@ -95,12 +95,12 @@ class ModuleTrial(Trial[ModuleTask]):
                 module.eval()(*self.inputs().passed())
         if example.weights == "seeded":
             with untracked():
-                load_weights(module, self.seeded.stream_name("weights"), self.stated)
+                load_weights(module, self.seeded.stream_name("weights"), self.weight_names)
         return module
 
-    def _calls(self, gradients: bool) -> Iterator[Seen]:
+    def _calls(self, gradients: bool) -> Iterator[LiveObservation]:
         module, monitor = self.build(), self.monitor
-        parameters = parameters_of(module, self.stated)
+        parameters = parameters_of(module, self.weight_names)
         first = state_of(self._buffers_of(module))
         names = {id(weight): name for name, weight in parameters.items()}
         for name, weight in nn.Module.named_parameters(module, remove_duplicate=False):
@@ -109,7 +109,7 @@ class ModuleTrial(Trial[ModuleTask]):
         for name, weight in parameters.items():
             is_given = any(weight is each for each in self.given)
             facts = {"shape": weight.shape, "trainable": weight.requires_grad, "given": is_given}
-            yield Seen("parameters", name, facts, monitor.tracker.history(weight).made)
+            yield LiveObservation("parameters", name, facts, monitor.tracker.history(weight).made)
         for when, mode in calls_of(self.seeded.example).items():
             inputs = self.inputs(label=when, gradients=gradients)
             before, layers = inputs.states(), LayerTotals(module, monitor)
@@ -120,7 +120,7 @@ class ModuleTrial(Trial[ModuleTask]):
                     output = module(*inputs.passed())
             self.returned_at = self.returned_at or monitor.returned_at
             yield from layers.seen(when)
-            yield Seen("values", "output", output, monitor.made_at(output), when)
+            yield LiveObservation("values", "output", output, monitor.made_at(output), when)
             yield from self._buffers(module, first, when)
             yield from self.changes_in(inputs, before, when)
             if gradients:
@@ -139,9 +139,11 @@ class ModuleTrial(Trial[ModuleTask]):
 
     def _buffers_of(self, module: nn.Module) -> dict[str, Tensor]:
         """An answer may give a buffer several names, of which the solution uses any one."""
-        return buffers_of(module, every_name=self.stated is not None)
+        return buffers_of(module, every_name=self.weight_names is not None)
 
-    def _buffers(self, module: nn.Module, first: dict[str, Any], when: str) -> Iterator[Seen]:
+    def _buffers(
+        self, module: nn.Module, first: dict[str, Any], when: str
+    ) -> Iterator[LiveObservation]:
         for name, buffer in self._buffers_of(module).items():
             at = self.monitor.written_at(buffer) or self.monitor.made_at(buffer)
             if buffer.requires_grad:
@@ -149,7 +151,7 @@ class ModuleTrial(Trial[ModuleTask]):
             with untracked():
                 if buffer.numel() > SMALL_BUFFER and is_same(first.get(name), buffer.detach()):
                     continue
-            yield Seen("buffers", name, buffer, at, when, first.get(name))
+            yield LiveObservation("buffers", name, buffer, at, when, first.get(name))
 
 
 class LayerTotals:
@@ -157,7 +159,7 @@ class LayerTotals:
 
     def __init__(self, module: nn.Module, monitor: CallMonitor) -> None:
         self.monitor = monitor
-        layers = plainly_named(nn.Module.named_modules(module, remove_duplicate=False))
+        layers = named_once(nn.Module.named_modules(module, remove_duplicate=False))
         self.layers = {name: layer for name, layer in layers.items() if name and monitor.is_on}
         self.totals: dict[str, Tensor] = {}
         self.lines: dict[str, Location | None] = {}
@@ -184,6 +186,6 @@ class LayerTotals:
             sums = torch.stack([flat.new_tensor(len(flat)), flat.exp().log1p().sum(), flat @ flat])
             self.totals[name], self.lines[name] = self.totals.get(name, 0) + sums, at
 
-    def seen(self, when: str) -> Iterator[Seen]:
+    def seen(self, when: str) -> Iterator[LiveObservation]:
         for name, totals in self.totals.items():
-            yield Seen("layers", name, totals, self.lines[name], when)
+            yield LiveObservation("layers", name, totals, self.lines[name], when)

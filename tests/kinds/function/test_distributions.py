@@ -5,14 +5,9 @@ import math
 import pytest
 import torch
 
-from assignment.kinds.comparison.checks.distributions import (
-    BAD_LUCK,
-    SCALE,
-    are_alike,
-    steps_allowed,
-)
-from assignment.kinds.comparison.child.distribution import distribution_of
-from assignment.kinds.comparison.evidence import QUANTILES
+from assignment.kinds.comparison.checks.distributions import BAD_LUCK, are_alike, steps_allowed
+from assignment.kinds.comparison.child.draw_statistics import distribution_of
+from assignment.kinds.comparison.evidence import QUANTILES, SCALE
 from tests.kinds.judging import OneTask
 
 INPUTS = {"x": {"make": "normal", "shape": [8, 10]}}

@@ -12,7 +12,7 @@ from assignment.spec.failures import Operand
 def trailing_comma(c: Clues) -> Operand | None:
     value = c.tries("call", "tuple") or c.wrong_type("tuple")
     if c.makes() and c.raised("TypeError"):
-        value = c.first(lambda it: it.kind == "tuple")
+        value = c.given_a("tuple")
     return value if value and value.at and value.source.endswith(",)") else None
 
 
@@ -68,16 +68,13 @@ CAUSES = (
     ),
     Cause(
         "list in nn.Sequential",
-        lambda c: (
-            c.makes("Sequential")
-            and at_its_use(c.first(lambda it: it.kind in ("list", "tuple", "dict")))
-        ),
+        lambda c: c.makes("Sequential") and at_its_use(c.given_a("list", "tuple", "dict")),
         "`nn.Sequential` is given a {it.type}. It takes each layer as a separate argument",
         "how does Python pass the items of a list as separate arguments?",
     ),
     Cause(
         "function in nn.Sequential",
-        lambda c: c.makes("Sequential") and c.first(lambda it: it.kind == "function"),
+        lambda c: c.makes("Sequential") and c.given_a("function"),
         "`nn.Sequential` is given the function `{it.type}`. It takes only layers",
         "most functions of `torch.nn.functional` also exist as a layer in `torch.nn`",
     ),

@@ -42,7 +42,7 @@ def layer_as_tensor(c: Clues) -> Operand | None:
 def pair_used(c: Clues) -> Operand | None:
     if not c.raised("TypeError", "AttributeError") or c.bad_call:
         return None
-    if pair := c.tries("attribute", "pair") or c.first(lambda it: it.kind == "pair"):
+    if pair := c.tries("attribute", "pair") or c.given_a("pair"):
         return pair if pair.source else Operand(source=pair.type)
     # Comparing the pair with a tensor gives a plain False, which fails one step later.
     if not (c.says("return_types") or c.tries("attribute", "bool")):

@@ -81,7 +81,7 @@ class ExampleCase(Case[ExampleT]):
     def mismatch(self, pair: Pair, found: Value, name: str) -> Finding | None:
         """How `found` differs from the solution's result, which the student knows as `name`."""
         expected, tolerance = pair.reference.result, self.task.tolerance_at("single")
-        explanation = self.explained(pair, expected, found, name, tolerance, floats="or wider")
+        explanation = self.explained(pair, expected, found, name, tolerance, float_rule="or wider")
         return explanation and self.finding_on(pair, explanation)
 
     def explained(
@@ -92,12 +92,12 @@ class ExampleCase(Case[ExampleT]):
         name: str,
         tolerance: float,
         noise: float = NOISE,
-        floats: FloatRule | None = None,
+        float_rule: FloatRule | None = None,
     ) -> Explanation | None:
-        """How the values differ. If they do not, and `floats` is given, how their types do."""
+        """Say how the values differ. With a `float_rule`, compare their types too."""
         differs = difference(expected, found, tolerance, noise)
-        if not differs and floats and self.task.types:
-            differs = type_difference(expected, found, floats)
+        if not differs and float_rule and self.task.types:
+            differs = type_difference(expected, found, float_rule)
         if not differs:
             return None
         explanation = explain(differs, pair.seeded, tolerance, name)
@@ -117,11 +117,12 @@ class ExampleCase(Case[ExampleT]):
 
 
 def _about_hidden(seeded: SeededExample) -> str:
-    """Of a finding on a hidden example the student reads only the hint, so this goes there."""
+    """Words that say what a hidden example is about. Its hint is all that a student reads."""
     return "" if seeded.public or not seeded.example.about else f"try {seeded.example.about}: "
 
 
 def _is_reordered(expected: Value, found: Value, tolerance: float) -> bool:
+    """Whether a sequence has all the right parts, in any order."""
     left = list(found.parts or ())
     if expected.keys or not (expected.parts and 0 < len(left) <= 100):
         return False

@@ -13,9 +13,10 @@ from assignment.kinds.comparison.checks.case import ExampleCase, Pair
 from assignment.kinds.comparison.checks.wording import Explanation
 from assignment.kinds.comparison.evidence import (
     MOST_SUMMARISED,
-    PAIRED,
+    OF_TWO_DRAWS,
     QUANTILES,
     REPETITION,
+    SCALE,
     Observation,
 )
 from assignment.spec.result import Finding
@@ -23,7 +24,6 @@ from assignment.spec.result import Finding
 BAD_LUCK = 1e-7  # the most chance that a right answer fails
 MAIN_STATISTICS = 5  # the size, share of zeros, scale and mean of the result, and its noise
 ROUNDING = 1e-4
-SCALE = "the root of the mean square"
 NOT_RANDOM = Explanation(
     "not random",
     "results that change",
@@ -35,14 +35,14 @@ NOT_RANDOM = Explanation(
 def wrong_distribution(
     case: ExampleCase, pair: Pair, wanted: Observation, statistics: int | None = None
 ) -> Finding | None:
-    """`statistics` keeps the test to so many of the first ones."""
+    """Compare each statistic of the draws. With `statistics`, only so many of the first count."""
     given = pair.call.counterpart(wanted)
     tests = sum(len(it.distribution) for each in case.pairs for it in each.reference.observations)
     draws = min(case.task.draws, MOST_SUMMARISED)
     scale = wanted.distribution.get(SCALE, (0,))[QUANTILES // 2]
     for name, quantiles in list(wanted.distribution.items())[:statistics]:
         found = given.distribution.get(name) if given else None
-        steps = steps_allowed(draws // 2 if name.startswith(PAIRED) else draws, tests)
+        steps = steps_allowed(draws // 2 if name.startswith(OF_TWO_DRAWS) else draws, tests)
         if found and are_alike(quantiles, found, steps, scale):
             continue
         if wanted.is_random and given and not given.is_random:

@@ -15,7 +15,13 @@ from assignment.kinds.comparison.checks.values import (
     zeroed,
 )
 from assignment.kinds.comparison.checks.wording import NO_RETURN_HINT, Explanation, explain
-from assignment.kinds.comparison.evidence import NOTHING, Observation, Value, as_stored
+from assignment.kinds.comparison.evidence import (
+    AUTOGRAD_FUNCTION,
+    NOTHING,
+    Observation,
+    Value,
+    as_stored,
+)
 from assignment.spec.result import Finding
 
 CUT_HINT = (
@@ -47,7 +53,7 @@ def _wrong_gradient(
     at, name = given.at if given else None, wanted.name
     found = divided(given.value, factor) if given else NOTHING
     tolerance = tolerance_between(case, pair, wanted, given, factor)
-    is_by_hand = getattr(case.reference, "base", None) == "torch.autograd.Function"
+    is_by_hand = getattr(case.reference, "base", None) == AUTOGRAD_FUNCTION
     # What should be exactly 0 is as large as the rounding of the other gradients.
     noise = tolerance * size / 10
     if found == NOTHING:

@@ -6,22 +6,12 @@ from collections.abc import Collection, Iterator
 
 from assignment.kinds.comparison.checks.case import ExampleCase, Pair
 from assignment.kinds.comparison.checks.distributions import wrong_distribution
-from assignment.kinds.comparison.checks.values import (
-    NOISE,
-    FloatRule,
-    difference,
-    divided,
-    zeroed,
-)
-from assignment.kinds.comparison.checks.wording import (
-    Explanation,
-    part_name,
-)
+from assignment.kinds.comparison.checks.values import NOISE, FloatRule, difference, divided, zeroed
+from assignment.kinds.comparison.checks.wording import Explanation, part_name
 from assignment.kinds.comparison.contract import Precision
-from assignment.kinds.comparison.evidence import NOTHING, Observation
+from assignment.kinds.comparison.evidence import NOTHING, SIZE, Observation
 from assignment.spec.result import Finding
 
-SIZE = "the number of values"
 IS_RANDOM = Explanation(
     "random result",
     "the same result on every call",
@@ -33,7 +23,7 @@ IS_RANDOM = Explanation(
 def wrong_value(
     case: ExampleCase, pair: Pair, wanted: Observation, *, factor: float = 1
 ) -> Finding | None:
-    """A value that varies from draw to draw is judged by its form and its distribution."""
+    """Compare one observation. A random one is judged by its form and its distribution."""
     given = pair.call.counterpart(wanted)
     if wanted.is_random:
         return wrong_form(case, pair, wanted) or wrong_distribution(case, pair, wanted)
@@ -50,19 +40,20 @@ def wrong_value(
 
 
 def wrong_form(case: ExampleCase, pair: Pair, wanted: Observation) -> Finding | None:
-    """All but the numbers of a random value. One of random size has no fixed form."""
+    """Compare the shapes and types of a random value, unless its size is random too."""
     given, sizes = pair.call.counterpart(wanted), wanted.distribution.get(SIZE, (0,))
     if given is None or sizes[0] != sizes[-1]:
         return None
     expected, found = zeroed(wanted.value), zeroed(given.value)
     rule: FloatRule = "same" if wanted.aspect == "changes" else "any"
-    explanation = case.explained(pair, expected, found, wanted.name, 1, floats=rule)
+    explanation = case.explained(pair, expected, found, wanted.name, 1, float_rule=rule)
     return explanation and case.finding_on(pair, explanation, given.at, wanted.when)
 
 
 def tolerance_between(
     case: ExampleCase, pair: Pair, wanted: Observation, given: Observation | None, factor: float = 1
 ) -> float:
+    """The strict tolerance holds only where both sides worked in float64, with no fitted scale."""
     is_double = given and wanted.precision == given.precision == "double" and abs(factor) == 1
     rough: Precision = "single" if pair.seeded.example.extreme else "mixed"
     return case.task.tolerance_at("double" if is_double else rough)
@@ -74,18 +65,24 @@ def wrong_change(case: ExampleCase, pair: Pair, name: str) -> Finding | None:
         next((each for each in call.of("changes") if each.name == name), None)
         for call in (pair.reference, pair.call)
     )
-    if wanted is None:
-        wanted = given and given.replace(value=given.before or NOTHING, distribution={})
-    elif given is None and (differs := difference(wanted.value, wanted.before or NOTHING, 1e-6)):
-        part = part_name(name, differs.path)
-        hint = "`x = ...` only names a new value. Which line changes the object that you are given?"
-        if getattr(pair.seeded.example.inputs[name], "make", None) == "generator":
-            hint += " A generator can be read only once"
-        explanation = Explanation(
-            "argument not changed", f"`{part}` is changed", "it is the same after the call", hint
+    if wanted is None:  # on this example, the solution left it alone
+        if given is None:
+            return None
+        return wrong_value(
+            case, pair, given.replace(value=given.before or NOTHING, distribution={})
         )
-        return case.finding_on(pair, explanation, case.definition)
-    return wrong_value(case, pair, wanted) if wanted and given and not wanted.is_random else None
+    if given is not None:
+        return None if wanted.is_random else wrong_value(case, pair, wanted)
+    if not (differs := difference(wanted.value, wanted.before or NOTHING, 1e-6)):
+        return None
+    expected = f"`{part_name(name, differs.path)}` is changed"
+    hint = "`x = ...` only names a new value. Which line changes the object that you are given?"
+    if getattr(pair.seeded.example.inputs[name], "make", None) == "generator":
+        hint += " A generator can be read only once"
+    explanation = Explanation(
+        "argument not changed", expected, "it is the same after the call", hint
+    )
+    return case.finding_on(pair, explanation, case.definition)
 
 
 def changed_arguments(case: ExampleCase, allowed: Collection[str] = ()) -> Iterator[Finding]:

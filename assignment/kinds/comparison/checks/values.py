@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,7 +32,7 @@ def difference(
     expected: Value, found: Value, tolerance: float, noise: float = NOISE, path: Path = ()
 ) -> Difference | None:
     if expected.parts is not None:
-        pairs = paired_parts(expected, found)
+        pairs = _paired_parts(expected, found)
         if pairs is None:
             return Difference("form", path, expected, found)
         inner = (difference(want, got, tolerance, noise, (*path, key)) for key, want, got in pairs)
@@ -52,24 +52,33 @@ def difference(
     return Difference("numbers", path, expected, array, wrong) if wrong else None
 
 
-def type_difference(
-    expected: Value, found: Value, floats: FloatRule, path: Path = ()
-) -> Difference | None:
+def type_difference(expected: Value, found: Value, float_rule: FloatRule) -> Difference | None:
     """The first array that is of another sort or dtype. A single number may be of any type."""
-    if set(expected.other_keys) != set(found.other_keys):
-        return Difference("form", path, expected, found)
-    if expected.parts is not None:
-        pairs = paired_parts(expected, found) or ()
-        inner = (type_difference(want, got, floats, (*path, key)) for key, want, got in pairs)
-        return next(filter(None, inner), None)
-    if not (expected.shape and expected.dtype):
-        return None
-    is_allowed = floats == "any" or (floats == "or wider" and _bits(found) > _bits(expected))
-    has_dtype = found.dtype == expected.dtype or (
-        is_allowed and not (expected.whole or found.whole)
+    for path, want, got in side_by_side(expected, found):
+        if set(want.other_keys) != set(got.other_keys):
+            return Difference("form", path, want, got)
+        if want.shape and want.dtype and not _has_type_of(want, got, float_rule):
+            return Difference("type", path, want, got)
+    return None
+
+
+def side_by_side(
+    expected: Value, found: Value, path: Path = ()
+) -> Iterator[tuple[Path, Value, Value]]:
+    """The two values, and then all their parts that belong together, at any depth."""
+    yield path, expected, found
+    for key, want, got in (expected.parts and _paired_parts(expected, found)) or ():
+        yield from side_by_side(want, got, (*path, key))
+
+
+def _has_type_of(expected: Value, found: Value, float_rule: FloatRule) -> bool:
+    may_differ = float_rule == "any" or (
+        float_rule == "or wider" and _bits(found) > _bits(expected)
     )
-    fits = found.type == expected.type and has_dtype
-    return None if fits else Difference("type", path, expected, found)
+    are_floats = not (expected.whole or found.whole)
+    return found.type == expected.type and (
+        found.dtype == expected.dtype or (may_differ and are_floats)
+    )
 
 
 def _bits(value: Value) -> int:
@@ -176,7 +185,7 @@ def _keys(value: Value) -> list[str]:
     return [_Unquoted(key) if key in others else key for key in value.keys or ()]
 
 
-def paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:
+def _paired_parts(expected: Value, found: Value) -> list[tuple[int | str, Value, Value]] | None:
     wanted, given = expected.parts or (), found.parts
     if expected.keys is not None:
         by_key = dict(zip(found.keys or (), given or (), strict=False))

@@ -38,7 +38,7 @@ class DrawnPairs(Dataset):
         return self.inputs[index].clone(), self.targets[index]
 
 
-class GivenOnce(list[Any]):
+class GeneratorItems(list[Any]):
     """The items of a generator, which are kept to see what became of them."""
 
 
@@ -62,7 +62,7 @@ class Inputs:
 
     def passed(self) -> list[Any]:
         return [
-            (item for item in value) if isinstance(value, GivenOnce) else value
+            (item for item in value) if isinstance(value, GeneratorItems) else value
             for value in self.values.values()
         ]
 
@@ -78,7 +78,7 @@ class Inputs:
             case dict():
                 return {key: self._made(item, f"{name}[{key!r}]") for key, item in given.items()}
             case inputs.Collection():
-                return (tuple if given.make == "tuple" else GivenOnce)(
+                return (tuple if given.make == "tuple" else GeneratorItems)(
                     self._made(given.items, name)
                 )
             case inputs.Built():

@@ -44,7 +44,7 @@ class CallMonitor:
         self.forbidden: ForbiddenCall | None = None
         self.returned_at: Location | None = None
         self.result_at: Location | None = None  # that line or, for None, the last write in place
-        self.gave_value = self.used_float32 = self.found_cut = False
+        self.gave_value = self.used_float32 = self.cuts_gradient = False
         self.is_on = True
         self._is_direct = True
         self._writes: list[tuple[Tensor, Location | None]] = []
@@ -55,7 +55,11 @@ class CallMonitor:
     def watching(
         self, *, direct: bool = True, on_crossing: Callable[[], None] | None = None
     ) -> Iterator[None]:
-        """`direct` says that all that runs in the block is the answer, even if it is an alias."""
+        """Watch the calls in the block.
+
+        With `direct`, all of them count as the answer's, even those with no line of the student's,
+        as in `answer = F.softmax`. `on_crossing` is called on entering or leaving their code.
+        """
         if not self.is_on:
             with ReturnTracer(self.tracker.locate, on_crossing) if on_crossing else nullcontext():
                 yield
@@ -126,7 +130,7 @@ class CallMonitor:
         self._cuts.clear()
 
     def notice(self, name: str, path: str = "") -> None:
-        """`path` is the full name of a library's Python function, and `name` may then be empty."""
+        """Note a call if it is forbidden, by its own `name` or by its full `path` in a library."""
         by_name = name and is_forbidden(name, self.forbid)
         if self.forbidden or not (by_name or is_forbidden_path(path, self.forbid)):
             return

@@ -13,13 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from assignment.kinds.comparison.evidence import MAX_NUMBERS, Value, as_stored
+from assignment.kinds.comparison.evidence import AUTOGRAD_FUNCTION, MAX_NUMBERS, Value, as_stored
 from assignment.text import printable, shortened
 from assignment.trace.tensors import comparable, is_dense
 
 MAX_DEPTH = 8
 ROOM = 4 * MAX_NUMBERS  # nested lists take more than the array that they spell out
-BASES = {"torch.autograd.Function": torch.autograd.Function, "nn.Module": torch.nn.Module}
+BASES = {AUTOGRAD_FUNCTION: torch.autograd.Function, "nn.Module": torch.nn.Module}
 
 
 def value_of(result: object) -> Value:

@@ -14,7 +14,7 @@ from torch.autograd.graph import get_gradient_edge
 
 from assignment.kinds.common.job import JobFor, TaskT
 from assignment.kinds.comparison.child.arguments import Inputs
-from assignment.kinds.comparison.child.distribution import distribution_of, numbers_in
+from assignment.kinds.comparison.child.draw_statistics import distribution_of, numbers_in
 from assignment.kinds.comparison.child.monitor import CallMonitor
 from assignment.kinds.comparison.child.results import value_of, why_unusable
 from assignment.kinds.comparison.child.states import is_same, state_of
@@ -40,7 +40,7 @@ MOST_OUTPUTS = 2000
 UPSTREAM = "the gradient that `backward` is given"
 
 
-class Seen(NamedTuple):
+class LiveObservation(NamedTuple):
     """An `Observation` whose values are still live."""
 
     aspect: Aspect
@@ -51,7 +51,7 @@ class Seen(NamedTuple):
     before: Any = None
 
 
-Scenario = Callable[[], Iterable[Seen]]
+Scenario = Callable[[], Iterable[LiveObservation]]
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Trial(Generic[TaskT]):
         tracker: CallTracker | None = None,
     ) -> None:
         self.answer, self.seeded, self.harness = answer, seeded, harness
-        self.task, self.stated = job.task, job.weight_names
+        self.task, self.weight_names = job.task, job.weight_names
         self.monitor = CallMonitor(tracker or harness.tracker, getattr(job.task, "forbid", ()))
 
     def inputs(self, **options: Any) -> Inputs:
@@ -100,7 +100,7 @@ class Trial(Generic[TaskT]):
         return Call(
             observations=tuple(run.observations),
             crash=run.crash,
-            cuts_gradient=self.monitor.found_cut,
+            cuts_gradient=self.monitor.cuts_gradient,
             forbidden=self.monitor.forbidden,
             **facts,
         )
@@ -124,26 +124,30 @@ class Trial(Generic[TaskT]):
         return run
 
     def run_precisely(self, scenario: Scenario, draws: int | None = None) -> TrialRun:
-        """In float64 if the answer allows it, and otherwise in float32."""
+        """Run in float64 if the answer allows it, and otherwise in float32."""
         run = self.run(scenario, torch.float64, draws)
         return self.run(scenario, torch.float32, draws) if run.crash else run
 
-    def changes_in(self, inputs: Inputs, before: dict[str, Any], when: str = "") -> Iterator[Seen]:
+    def changes_in(
+        self, inputs: Inputs, before: dict[str, Any], when: str = ""
+    ) -> Iterator[LiveObservation]:
         for name, state in before.items():
             value = inputs.values[name]
             with untracked():
                 if is_same(state, after := state_of(value)):
                     continue
-            yield Seen("changes", name, after, self.monitor.written_at(value), when, state)
+            yield LiveObservation(
+                "changes", name, after, self.monitor.written_at(value), when, state
+            )
 
     def gradients_of(
         self, result: object, leaves: dict[str, Tensor], when: str = ""
-    ) -> Iterator[Seen]:
+    ) -> Iterator[LiveObservation]:
         """Run the backward pass of a loss in which each number of the result has its own weight."""
         monitor = self.monitor
         cut_at = monitor.cut_at(result)
         at = cut_at or monitor.returned_at
-        monitor.found_cut |= bool(cut_at) or monitor.has_left_torch
+        monitor.cuts_gradient |= bool(cut_at) or monitor.has_left_torch
         tensors = (it for it in islice(_in_order(result), MOST_OUTPUTS) if is_dense(it))
         outputs = [as_real(t) for t in tensors if t.is_floating_point() or t.is_complex()]
         arrived: list[tuple[Tensor, Tensor]] = []
@@ -162,10 +166,12 @@ class Trial(Generic[TaskT]):
                 torch.autograd.backward([get_gradient_edge(loss)])
             at = monitor.returned_at or at
         for name, leaf in leaves.items():
-            yield Seen("gradients", name, leaf.grad, at, when)
+            yield LiveObservation("gradients", name, leaf.grad, at, when)
         for given, before in arrived:
             if monitor.returned_at and not torch.equal(given, before):
-                yield Seen("changes", UPSTREAM, given, monitor.written_at(given), when, before)
+                yield LiveObservation(
+                    "changes", UPSTREAM, given, monitor.written_at(given), when, before
+                )
 
     def _attempt(self, function: Callable[[], None]) -> Crash | None:
         tracker = self.monitor.tracker
@@ -173,7 +179,7 @@ class Trial(Generic[TaskT]):
             return self.harness.attempt_under(tracker, function).crash
         return self.harness.attempt_quickly(function).crash
 
-    def _observation(self, seen: Seen) -> Observation:
+    def _observation(self, seen: LiveObservation) -> Observation:
         is_narrow = any(tensor.dtype == torch.float32 for tensor in tensors_in(seen.value))
         precision: Precision = "mixed" if is_narrow or self.monitor.used_float32 else "double"
         return Observation(
@@ -206,6 +212,7 @@ class Trial(Generic[TaskT]):
 
 
 def _in_order(result: object, depth: int = 8) -> Iterator[Tensor]:
+    """The tensors of a result, in an order that does not depend on how a dict was filled."""
     if isinstance(result, Tensor):
         yield result
     elif isinstance(result, dict) and depth:

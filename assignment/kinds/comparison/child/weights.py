@@ -18,8 +18,8 @@ T = TypeVar("T")
 Names = tuple[str, ...] | None
 
 
-def plainly_named(members: Iterable[tuple[str, T]], stated: Names = None) -> dict[str, T]:
-    """Each member once: under a stated name if it has one, or else under its shortest."""
+def named_once(members: Iterable[tuple[str, T]], stated: Names = None) -> dict[str, T]:
+    """Give each member one name: the solution's (`stated`) if it has it, or else its shortest."""
 
     def rank(item: tuple[str, T]) -> tuple[bool, int, str]:
         return item[0] not in (stated or ()), item[0].count("."), item[0]
@@ -31,18 +31,18 @@ def plainly_named(members: Iterable[tuple[str, T]], stated: Names = None) -> dic
 
 
 def parameters_of(module: nn.Module, stated: Names = None) -> dict[str, nn.Parameter]:
-    return plainly_named(nn.Module.named_parameters(module, remove_duplicate=False), stated)
+    return named_once(nn.Module.named_parameters(module, remove_duplicate=False), stated)
 
 
 def buffers_of(module: nn.Module, *, every_name: bool = False) -> dict[str, Tensor]:
     named = nn.Module.named_buffers(module, remove_duplicate=False)
-    return dict(named) if every_name else plainly_named(named)
+    return dict(named) if every_name else named_once(named)
 
 
 def load_weights(module: nn.Module, seed: object, stated: Names = None) -> None:
     """Fill each parameter with numbers that depend only on the seed, its name and its shape.
 
-    One that is not stated keeps its values, since it may be a mask or a table.
+    One that the solution does not have keeps its values, since it may be a mask or a table.
     """
     for name, weight in parameters_of(module, stated).items():
         is_due = (stated is None or name in stated) and not is_lazy(weight)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from assignment.kinds.comparison.evidence import PAIRED, QUANTILES, REPETITION
+from assignment.kinds.comparison.evidence import OF_TWO_DRAWS, QUANTILES, REPETITION, SCALE, SIZE
 from assignment.trace.tensors import comparable, is_dense
 
 MOST_NUMBERS = 4096  # of one draw
@@ -39,7 +39,7 @@ def distribution_of(draws: list[Tensor], count: int) -> dict[str, tuple[float, .
     """A draw in which the result did not come counts as an empty one."""
     draws = [*draws, *[torch.zeros(0, dtype=torch.float64)] * count][:count]
     sizes = torch.tensor([len(draw) for draw in draws], dtype=torch.float64)
-    statistics = {"the number of values": sizes}
+    statistics = {SIZE: sizes}
     if sizes.any():
         rows = pad_sequence(draws, batch_first=True).nan_to_num(LARGEST).clamp(-LARGEST, LARGEST)
         statistics |= _statistics(rows, sizes.clamp(min=1))
@@ -64,14 +64,14 @@ def _statistics(rows: Tensor, sizes: Tensor) -> dict[str, Tensor]:
     is_new = (is_new - is_new.sum(1, True) / pairs[:, None]) * (is_used[1::2] | is_used[:-1:2])
     statistics = {
         "the share of zeros": zeros.sum(1) / sizes,
-        "the root of the mean square": root,
+        SCALE: root,
         "the mean": mean,
-        f"{PAIRED}root of the mean square": (power / pairs).sqrt(),
+        f"{OF_TWO_DRAWS}root of the mean square": (power / pairs).sqrt(),
         "the largest value": rows.where(is_used, -LARGEST).amax(1),
         "the smallest value": rows.where(is_used, LARGEST).amin(1),
-        f"{PAIRED}{REPETITION} its values": _repetition(noise),
-        f"{PAIRED}{REPETITION} its zeros": _repetition(is_new),
-        f"{PAIRED}mean absolute value, as a share of the root of the mean square": (
+        f"{OF_TWO_DRAWS}{REPETITION} its values": _repetition(noise),
+        f"{OF_TWO_DRAWS}{REPETITION} its zeros": _repetition(is_new),
+        f"{OF_TWO_DRAWS}mean absolute value, as a share of the root of the mean square": (
             noise.abs().sum(1) / (power * pairs).sqrt().clamp(min=1e-30)
         ),
         "the mean absolute value, as a share of the root of the mean square": (
