@@ -13,6 +13,7 @@ from assignment.kinds.comparison.checks.case import ExampleCase, Pair
 from assignment.kinds.comparison.checks.distributions import MAIN_STATISTICS, wrong_distribution
 from assignment.kinds.comparison.checks.gradients import wrong_gradient
 from assignment.kinds.comparison.checks.values import divided, factor_between, floats
+from assignment.kinds.comparison.checks.wording import Explanation
 from assignment.kinds.comparison.evidence import NOTHING, Observation
 from assignment.kinds.function import outcomes
 from assignment.kinds.function.contract import FunctionTask
@@ -90,7 +91,7 @@ def arguments(case: FunctionCase) -> list[Finding]:
 
 def _uneven(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:
     if pair.reference.has_few_outcomes and case.returns_something:
-        yield outcomes.unevenness(case, pair)
+        yield outcomes.uneven_outcomes(case, pair)
     for wanted in case.summarised(pair):
         yield wrong_distribution(case, pair, wanted)
 
@@ -102,7 +103,7 @@ def _wrong_results(
     for pair in pairs:
         yield from _faults(case, pair)
     if case.task.draws and case.returns_something and not extreme:
-        yield outcomes.constancy(case)
+        yield outcomes.constant_result(case)
     for pair in pairs if with_gradients else ():
         yield wrong_gradient(case, pair, factor=case.factor)
 
@@ -113,12 +114,32 @@ def _faults(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:
     if case.returns_something and not task.draws:
         yield from _mismatches(case, pair)
     elif case.returns_something and pair.reference.has_few_outcomes:
-        yield outcomes.impossibility(case, pair)
+        yield outcomes.impossible_outcome(case, pair)
     for name in sorted(case.must_change):
         yield observations.wrong_change(case, pair, name)
     for wanted in case.summarised(pair):
         yield observations.wrong_form(case, pair, wanted)
         yield wrong_distribution(case, pair, wanted, MAIN_STATISTICS)
+    yield from _side_effects(case, pair)
+
+
+def _side_effects(case: FunctionCase, pair: Pair) -> Iterator[Finding]:
+    for name in pair.call.replaced if case.must_change else ():
+        if name in pair.reference.updated:
+            explanation = Explanation(
+                "parameter replaced",
+                f"the parameter `{name}` itself is changed",
+                "a new one is put in its place",
+                "the model still holds the old parameter. Change that one in place",
+            )
+            yield case.finding_on(pair, explanation, case.definition)
+    if pair.call.leaves_gradients_off and not pair.reference.leaves_gradients_off:
+        yield case.finding(
+            "gradients left off",
+            "a model can still be trained afterwards",
+            "gradients were still turned off after the function returned",
+            "turn gradients off only for one block of code",
+        )
 
 
 def _mismatches(case: FunctionCase, pair: Pair) -> Iterator[Finding | None]:

@@ -30,6 +30,7 @@ class ModuleCase(ExampleCase[ModuleTask]):
 
     @cached_property
     def first_faults(self) -> dict[str, Finding]:
+        """The first finding of each check that fails."""
         for finding in self.misuse():
             return {"values": finding}
         found: dict[str, Finding] = {}
@@ -68,7 +69,7 @@ def _faults(case: ModuleCase, pair: Pair) -> Iterator[Fault]:
         yield from _parameter_faults(case, pair, wanted)
     changing = {each.name for each in pair.reference.of("buffers") if each.value != each.before}
     buffers = [each for each in pair.reference.of("buffers") if each.name in changing]
-    for wanted in buffers[: len(changing)]:
+    for wanted in buffers[: len(changing)]:  # those of the first call
         if finding := _wrong_start(case, pair, wanted):
             yield "values", finding
     for when in calls_of(pair.seeded.example):
@@ -117,6 +118,14 @@ def _parameter_faults(case: ModuleCase, pair: Pair, wanted: Observation) -> Iter
 
 def _missing_parameter(case: ModuleCase, pair: Pair, name: str) -> Finding:
     own = {each.name: each.at for each in pair.call.of("parameters")}
+    if twin := pair.call.aliases.get(name):
+        explanation = Explanation(
+            "shared parameter",
+            f"`{name}` has its own weights",
+            f"it is the same parameter as `{twin}`",
+            "`a = b` gives one layer two names. Make a new layer for each name",
+        )
+        return case.finding_on(pair, explanation, own.get(twin) or case.definition)
     spare = own.keys() - {each.name for each in pair.reference.of("parameters")}
     layer = name.rpartition(".")[0]
     beside = [each for each in own if layer and each.rpartition(".")[0] == layer]
@@ -126,7 +135,7 @@ def _missing_parameter(case: ModuleCase, pair: Pair, name: str) -> Finding:
         hint = f"`{layer}` is there, but it has no `{name.rpartition('.')[2]}`. Check its settings"
     found = f"your module has {', '.join(f'`{each}`' for each in list(own)[:12]) or 'none'}"
     explanation = Explanation("missing parameter", f"a parameter `{name}`", found, hint)
-    return case.finding_on(pair, explanation, own[near[0]] if near else None)
+    return case.finding_on(pair, explanation, own[near[0]] if near else case.definition)
 
 
 def _spare_parameters(case: ModuleCase, pair: Pair) -> Iterator[Fault]:
@@ -157,7 +166,10 @@ def _wrong_buffer(case: ModuleCase, pair: Pair, wanted: Observation) -> Finding 
     expected, at = f"the buffer `{name}`", given.at if given else None
     if given is None:
         hint = "`register_buffer` makes a tensor part of the module, so it is saved and moved"
-        explanation = Explanation("missing buffer", expected, "there is no such buffer", hint)
+        parameter = next((each for each in pair.call.of("parameters") if each.name == name), None)
+        found = "it is a parameter" if parameter else "there is no such buffer"
+        at = parameter.at if parameter else case.definition
+        explanation = Explanation("missing buffer", expected, found, hint)
     elif given.value == given.before and wanted.value != wanted.before:
         hint = "the new value must be stored in the buffer. In which mode should that happen?"
         explanation = Explanation("buffer not updated", f"{expected} changes", "it does not", hint)
@@ -217,6 +229,7 @@ class ParameterFacts(NamedTuple):
 
 
 def _facts(parameter: Observation) -> ParameterFacts:
+    """A parameter is observed by these facts, and not by its numbers."""
     *shape, trainable, is_given = floats(parameter.value)
     return ParameterFacts(tuple(map(int, shape)), bool(trainable), bool(is_given))
 
@@ -226,6 +239,7 @@ def _squeezed(shape: Shape | None) -> Shape:
 
 
 def _shaped_like(model: Value, value: Value) -> Value:
+    """`value` with the shape of `model`, if only axes of length 1 differ."""
     is_alike = value.numbers and _squeezed(model.shape) == _squeezed(value.shape)
     return value.replace(shape=model.shape) if is_alike and model.numbers else value
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from assignment.kinds.comparison.evidence import Value, as_stored
 from assignment.spec.records import Shape
 
-EXACT = 1e-6  # the tolerance for integers, which an answer may give as floats
+EXACT = 1e-6  # the tolerance for integers that an answer gives as floats
 NOISE = 1e-7  # what float32 arithmetic leaves of an exact zero
 
 Path = tuple[int | str, ...]  # to a part of a result
@@ -46,29 +46,39 @@ def difference(
     lone_number = expected.shape == () and len(array.numbers or ()) == 1
     if array.numbers is None or (array.shape != expected.shape and not lone_number):
         return Difference("shape", path, expected, array)
-    allowed = EXACT if expected.whole else tolerance
-    wrong = mismatches(floats(expected), floats(array), allowed, noise)
+    if expected.whole:
+        tolerance = 0 if array.whole else EXACT
+    wrong = mismatches(floats(expected), floats(array), tolerance, noise)
     return Difference("numbers", path, expected, array, wrong) if wrong else None
 
 
-def type_difference(
-    expected: Value, found: Value, floats: FloatRule, path: Path = ()
-) -> Difference | None:
+def type_difference(expected: Value, found: Value, float_rule: FloatRule) -> Difference | None:
     """The first array that is of another sort or dtype. A single number may be of any type."""
-    if set(expected.other_keys) != set(found.other_keys):
-        return Difference("form", path, expected, found)
-    if expected.parts is not None:
-        pairs = _paired_parts(expected, found) or ()
-        inner = (type_difference(want, got, floats, (*path, key)) for key, want, got in pairs)
-        return next(filter(None, inner), None)
-    if not (expected.shape and expected.dtype):
-        return None
-    is_allowed = floats == "any" or (floats == "or wider" and _bits(found) > _bits(expected))
-    has_dtype = found.dtype == expected.dtype or (
-        is_allowed and not (expected.whole or found.whole)
+    for path, want, got in side_by_side(expected, found):
+        if set(want.other_keys) != set(got.other_keys):
+            return Difference("form", path, want, got)
+        if want.shape and want.dtype and not _has_type_of(want, got, float_rule):
+            return Difference("type", path, want, got)
+    return None
+
+
+def side_by_side(
+    expected: Value, found: Value, path: Path = ()
+) -> Iterator[tuple[Path, Value, Value]]:
+    """The two values, and then all their parts that belong together, at any depth."""
+    yield path, expected, found
+    for key, want, got in (expected.parts and _paired_parts(expected, found)) or ():
+        yield from side_by_side(want, got, (*path, key))
+
+
+def _has_type_of(expected: Value, found: Value, float_rule: FloatRule) -> bool:
+    may_differ = float_rule == "any" or (
+        float_rule == "or wider" and _bits(found) > _bits(expected)
     )
-    fits = found.type == expected.type and has_dtype
-    return None if fits else Difference("type", path, expected, found)
+    are_floats = not (expected.whole or found.whole)
+    return found.type == expected.type and (
+        found.dtype == expected.dtype or (may_differ and are_floats)
+    )
 
 
 def _bits(value: Value) -> int:
@@ -111,7 +121,8 @@ def as_array(value: Value) -> Value | None:
     if len(arrays) < len(rows) or len(shapes) > 1:
         return None
     numbers = tuple(number for array in arrays for number in array.numbers or ())
-    return Value(type=value.type, shape=(len(rows), *next(iter(shapes), ())), numbers=numbers)
+    shape, whole = (len(rows), *next(iter(shapes), ())), all(array.whole for array in arrays)
+    return Value(type=value.type, shape=shape, numbers=numbers, whole=whole)
 
 
 def as_number(value: Value) -> float | None:
