@@ -78,7 +78,6 @@ tasks:
   negative_log_likelihood:
     kind: function
     title: Negative log likelihood
-    gradients: null  # they count under `values`
     forbid: *shortcuts
     examples:
       - inputs:

@@ -72,8 +72,8 @@ def stable_softmax(logits: torch.Tensor) -> torch.Tensor:
 def negative_log_likelihood(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     """Task 5: the loss -log(p), where p is the probability of a sample's true class.
 
-    Takes logits (N, K) and labels (N,). Returns the mean loss of the N samples, as a tensor with
-    one number, so that `backward` works. It must also be right for scores such as 5000 or -5000.
+    Takes logits (N, K) and labels (N,). Returns the mean loss of the N samples, as one number.
+    It must also be right for scores such as 5000 or -5000.
     Do not call a library's softmax, log-softmax, NLL loss or cross entropy.
     """
     # YOUR CODE HERE

@@ -272,7 +272,7 @@ negative_log_likelihood:
   a Python number: |
     def negative_log_likelihood(z, y):
         loss = (z.logsumexp(1) - z[range(len(y)), y]).mean()
-        return loss.item()  # fails values: no gradient
+        return loss.item()
   a loop: |
     def negative_log_likelihood(logits, labels):
         total = torch.zeros(1)
