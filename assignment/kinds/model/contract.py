@@ -247,6 +247,10 @@ class ModelContract(Contract):
     def parameter_count(self, arguments: dict[str, int]) -> int | None:
         return None if self.parameters is None else evaluate(self.parameters, arguments)
 
+    def frozen_part(self, parameter: str) -> str | None:
+        """The part in `frozen` that holds the parameter of this name."""
+        return next((part for part in self.frozen if f"{parameter}.".startswith(f"{part}.")), None)
+
     def budgeted(self, fixed_numbers: int) -> int:
         """How many count against the budget. A mean and a deviation for each input are free."""
         return max(0, fixed_numbers - 2 * math.prod(self.samples.input_shape))

@@ -13,6 +13,7 @@ from assignment.spec.layers import LayerKind
 from assignment.spec.records import Location, Record, Shape
 
 Mode = Literal["eval", "train"]
+MISSING_DEPENDENCES = ("not its own", "no earlier")  # the other sorts must not exist
 NOT_DENSE = "sparse, nested or meta tensor"
 
 
@@ -236,6 +237,7 @@ class Computation(Section):
     varies: Culprit | None = None
     dependences: tuple[Dependence, ...] = ()
     log_probabilities: bool = False
+    not_finite: Culprit | None = None  # the step from which the output has a NaN or an infinity
     gradient_stop: Culprit | None = None  # a step that keeps gradients from a weight or an input
 
     @model_validator(mode="after")

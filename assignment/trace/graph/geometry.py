@@ -8,7 +8,7 @@ a value with at most two axes has no positions.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -48,11 +48,11 @@ class Product:
 
 
 def mark_geometry(path: list[Node]) -> None:
+    geometry = GeometryPass()
     if any(node.name in GEOMETRIC for node in path):
-        geometry = GeometryPass()
         for node in path:
             geometry.visit(node)
-    _unmark_after_affine(path)
+    _unmark_after_affine(path, geometry.positions)
     _unmark_statistics(path)
 
 
@@ -153,13 +153,22 @@ class GeometryPass:
             node.kinds.add(LayerKind.DOWNSAMPLING)
 
     def _visit_product(self, node: Node) -> None:
-        """One matrix applied to patches from many positions is a convolution."""
+        """One matrix applied to patches from many positions is a convolution.
+
+        Applied to the channels of each position, it leaves the positions as they were.
+        """
         left, right = (node.arguments[key] for key in operators.PRODUCTS[node.name])
         where = self.positions.get(left if left.from_input else right)
-        if where and where.windows and where.cells.dim() > 1 and where.cells.numel():
-            matrix = where.cells if where.cells.dim() == 2 else where.cells[0]
-            if _varies(matrix, [0]) and _varies(matrix, [1]):
+        if not (where and where.cells.dim() > 1 and where.cells.numel()):
+            return
+        matrix = where.cells if where.cells.dim() == 2 else where.cells[0]
+        summed, kept = (-1, -2) if left.from_input else (-2, -1)
+        if _varies(matrix, [summed]):
+            if where.windows and _varies(matrix, [kept]):
                 self._mark_convolution([node], node)
+        elif _varies(matrix, [kept]) and node.value.dim() == where.cells.dim():
+            cells = where.cells.narrow(summed, 0, 1).expand(node.value.shape)
+            self.positions[node] = Positions(where.grid, cells)
 
     def _visit_summed_product(self, node: Node, source: Node, axes: Sequence[int]) -> None:
         product, where = self.products[source], self.positions.get(source)
@@ -244,6 +253,9 @@ class GeometryPass:
         node.function = "average" if node.name in operators.SUMS else node.name.lstrip("a")
         if node.name not in operators.SUMS:
             node.kinds.add(LayerKind.NONLINEARITY)
+        # Patches may hold padding, and a convolution by hand leaves one flat axis of positions.
+        if not where.windows and len(where.grid) > 1:
+            node.kernel = _window_size(where, axes)
         spans = zip(_spans(where.cells, where.grid), _spans(cells, where.grid), strict=True)
         if _has_gaps(cells, where.grid) or any(now == 1 < was for was, now in spans):
             node.kinds.add(LayerKind.DOWNSAMPLING)
@@ -295,8 +307,10 @@ def _axes(positions: Positions) -> range:
     return range(positions.cells.dim())
 
 
-def _line(cells: Tensor, axis: int) -> Tensor:
-    return cells[tuple(slice(None) if i == axis else slice(1) for i in range(cells.dim()))]
+def _first_along(cells: Tensor, axes: Sequence[int]) -> Tensor:
+    """All the cells along these axes, at the first place of each other axis."""
+    whole = {axis % cells.dim() for axis in axes}
+    return cells[tuple(slice(None if axis in whole else 1) for axis in range(cells.dim()))]
 
 
 def _varies(tags: Tensor, axes: Sequence[int]) -> bool:
@@ -324,6 +338,13 @@ def _spans(cells: Tensor, grid: tuple[int, ...]) -> list[int]:
     return [len(axis) for axis in _coordinates(cells, grid)]
 
 
+def _window_size(where: Positions, axes: Sequence[int]) -> tuple[int, ...]:
+    """How far the first window of a reduction over these axes reaches along each side."""
+    window = _first_along(where.cells, axes)
+    sides = zip(*(_coordinates(cells, where.grid) for cells in (window, where.cells)), strict=True)
+    return tuple(int(((every >= own[0]) & (every <= own[-1])).sum()) for own, every in sides)
+
+
 def _has_gaps(cells: Tensor, grid: tuple[int, ...]) -> bool:
     """Whether positions are skipped, as by a stride. A crop skips none."""
     return any(len(a) > 1 and int(a[-1] - a[0]) >= len(a) for a in _coordinates(cells, grid))
@@ -331,17 +352,16 @@ def _has_gaps(cells: Tensor, grid: tuple[int, ...]) -> bool:
 
 def _steps_over_positions(where: Positions) -> bool:
     """Whether some axis skips positions."""
-    return any(_has_gaps(_line(where.cells, axis), where.grid) for axis in _axes(where))
+    return any(_has_gaps(_first_along(where.cells, [a]), where.grid) for a in _axes(where))
 
 
-def _unmark_after_affine(path: list[Node]) -> None:
-    """After an affine map there is no space left to downsample, until a convolution makes some."""
+def _unmark_after_affine(path: list[Node], spatial: Container[Node]) -> None:
+    """After a map that mixes positions, nothing can be downsampled until the next convolution."""
     flat: set[Node] = set()
     for node in path:
         inherited = bool(node.data_inputs) and all(source in flat for source in node.data_inputs)
-        if LayerKind.CONVOLUTION not in node.kinds and (
-            inherited or LayerKind.AFFINE in node.kinds
-        ):
+        mixes = LayerKind.AFFINE in node.kinds and node not in spatial
+        if LayerKind.CONVOLUTION not in node.kinds and (inherited or mixes):
             flat.add(node)
             node.kinds.discard(LayerKind.DOWNSAMPLING)
 
@@ -356,7 +376,7 @@ def _unmark_statistics(path: list[Node]) -> None:
             node.kinds.discard(LayerKind.DOWNSAMPLING)
             if node.name in operators.REDUCTIONS:
                 node.kinds.clear()
-                node.function = None
+                node.function = node.kernel = None
 
 
 def _broadcasts(node: Node, user: Node) -> bool:

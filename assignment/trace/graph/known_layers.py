@@ -8,7 +8,7 @@ from torch import Tensor
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
-from assignment.trace.graph.nodes import Node, ancestors
+from assignment.trace.graph.nodes import Graph, Node, ancestors
 
 
 def mark_known_layer(node: Node) -> None:
@@ -35,6 +35,16 @@ def mark_known_layer(node: Node) -> None:
     if called in operators.POOLING_CALLS:
         node.kinds |= {LayerKind.POOLING, LayerKind.NONLINEARITY}
         node.function = "power"
+
+
+def mark_running_statistics(evaluation: Graph, training: Graph) -> None:
+    """Batch norm by hand: eval mode scales the data by what train mode has stored about it."""
+    stored = {leaf for leaf, value in training.updates if value.from_input}
+    for node in evaluation.path if stored else ():
+        if node.name in ("mul", "div") and not node.kinds:
+            factors = [source for source in node.inputs if not source.from_input]
+            if any(each.leaf in stored for factor in factors for each in ancestors(factor)):
+                node.kinds.add(LayerKind.NORMALISATION)
 
 
 def _mark_product(node: Node) -> None:

@@ -110,8 +110,9 @@ def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
         if node.name in operators.SOFTMAXES:
             mark_by_name(node)
             in_softmax.add(node)
-        elif node in after_exponential and (_may_be_nonlinear(node) or len(node.data_inputs) > 1):
-            in_softmax |= _mark_softmax(node, subgraph, inside)
+        elif node in after_exponential and node.name not in operators.ACTIVATIONS:
+            if _may_be_nonlinear(node) or len(node.data_inputs) > 1:
+                in_softmax |= _mark_softmax(node, subgraph, inside)
     return in_softmax
 
 
@@ -141,14 +142,16 @@ def _mark_segments(region: list[Node], whole: Subgraph, in_softmax: set[Node]) -
         candidates = [n for n in segment if _may_be_nonlinear(n) and n not in in_softmax]
         subgraph = whole if len(segment) == len(region) else Subgraph(segment)
         nonlinear = bool(candidates) and (subgraph is whole or not subgraph.is_affine())
-        if in_softmax.intersection(segment) or (nonlinear and len(subgraph.exits) > 1):
+        if in_softmax.intersection(segment):
             _mark_each(candidates)
+        elif nonlinear and len(subgraph.exits) > 1:
+            _mark_branches(segment)
         elif nonlinear and _is_pooling(subgraph, candidates):
             _mark(candidates[-1], LayerKind.POOLING, "max")
         elif nonlinear and any(n.name in STATISTICS for n in segment) and subgraph.ignores_scale():
             _mark(candidates[-1], LayerKind.NORMALISATION)
         elif nonlinear and len(subgraph.entries) > 1:
-            _mark_each(candidates)
+            _mark_branches(segment)
         else:
             chain.append((subgraph, nonlinear))
             continue
@@ -161,6 +164,26 @@ def _is_pooling(subgraph: Subgraph, candidates: list[Node]) -> bool:
     entering = sum(entry.value.numel() for entry in subgraph.entries)
     shrinks = subgraph.exits[0].value.numel() < entering
     return shrinks and all(node.name in POOLING_OPERATORS for node in candidates)
+
+
+def _mark_branches(segment: list[Node]) -> None:
+    """Where branches meet, as at a skip connection, look at each part that has one source."""
+    source_of: dict[Node, Node] = {}
+    branches: dict[Node, list[Node]] = {}
+    for node in segment:
+        source, *others = {source_of.get(each, each) for each in node.data_inputs}
+        if not others:
+            source_of[node] = source
+            branches.setdefault(source, []).append(node)
+    left = dict.fromkeys(filter(_may_be_nonlinear, segment))
+    for branch in branches.values():
+        by_hand = any(node in left and node.name not in operators.ACTIVATIONS for node in branch)
+        if by_hand and len((subgraph := Subgraph(branch)).exits) == 1:
+            if not subgraph.is_affine():
+                _mark_segments(branch, subgraph, set())
+            for node in branch:
+                left.pop(node, None)
+    _mark_each(list(left))
 
 
 def _mark_each(candidates: list[Node]) -> None:

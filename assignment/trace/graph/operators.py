@@ -52,7 +52,7 @@ JOINS = {
 # What a concatenation amounts to, if one of these then takes its new axis away.
 JOINS_BY_REDUCTION = {"sum": "add", "mean": "add", "prod": "multiply"}
 # Autograd follows these, but their gradient is zero everywhere.
-STEPS = _names("ceil floor round sgn sign trunc")
+FLAT = _names("bernoulli ceil floor normal poisson round sgn sign trunc")
 # Nonlinear whatever their arguments, so that the usual models need no probe.
 ACTIVATIONS = _names("elu gelu hardsigmoid hardswish mish relu sigmoid silu softplus tanh")
 SOFTMAXES = _names("log_softmax safe_softmax softmax")

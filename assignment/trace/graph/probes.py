@@ -59,7 +59,15 @@ class Subgraph:
 
     @cached_property
     def _samples(self) -> list[Values]:
-        return [values for draw in self._draws if (values := self._run(draw))]
+        """The values for inputs of unlike distributions. Empty if an operator refuses any.
+
+        With like ones, any sum of many values would be nearly constant, as a softmax's is.
+        """
+        first, second = self._draws
+        skewed = {node: value.square() / 4 for node, value in first.items()}
+        narrow = {node: value / 4 for node, value in second.items()}
+        runs = [values for given in (first, skewed, narrow) if (values := self._run(given))]
+        return runs if len(runs) == 3 else []
 
     def _exits_for(self, given: Values) -> list[Tensor] | None:
         values = self._run(given)
@@ -93,23 +101,23 @@ class Subgraph:
 
     def softmax_at(self, node: Node) -> str | None:
         """Which softmax the node is: its values, or their exponentials, have a constant sum."""
-        if len(self._samples) < 2 or not node.value.is_floating_point():
+        if not self._samples or not node.value.is_floating_point():
             return None
-        first, second = (comparable(sample[node]) for sample in self._samples)
-        if first.shape != second.shape:  # a mask chose the elements, so there are no rows to sum
+        results = [comparable(sample[node]) for sample in self._samples]
+        if len({each.shape for each in results}) > 1:  # a mask chose them, so there are no rows
             return None
-        values = torch.stack([first, second])
+        values = torch.stack(results)
         if not values.isfinite().all() or agree(values[0], values[1], 1e-6):
             return None
         last = values.dim()
         choices: list[tuple[int, ...]] = [(axis,) for axis in range(1, last)]
         choices += [tuple(range(axis, last)) for axis in range(1, last - 1)]
-        for axes in choices:
-            if (values >= 0).all() and _is_constant(values.sum(axes).log()):
-                return "softmax"
-            if _is_constant(values.logsumexp(axes)):
-                return "log_softmax"
-        return None
+        forms = {"softmax": values.log()} if (values >= 0).all() else {}
+        forms["log_softmax"] = values
+        matches = (
+            name for axes in choices for name in forms if _has_fixed_total(forms[name], axes)
+        )
+        return next(matches, None)
 
     def function_between(self, start: Node, end: Node) -> str | None:
         """The name of the activation that takes `start` to `end`, even if elements moved."""
@@ -138,5 +146,8 @@ def _stored_like(recorded: Tensor, value: Tensor) -> Tensor:
     return value if is_dense(recorded) else value.to_sparse(layout=recorded.layout)
 
 
-def _is_constant(totals: Tensor) -> bool:
-    return bool(totals.max() - totals.min() < 1e-3)
+def _has_fixed_total(logarithms: Tensor, axes: tuple[int, ...]) -> bool:
+    """Axis 0 holds the runs. The totals must change far less than the values in them do."""
+    totals = logarithms.logsumexp(axes)
+    change = (logarithms[0] - logarithms[1]).nan_to_num(0).abs().max().clamp(max=1)
+    return bool(totals.max() - totals.min() < 1e-3 * change)

@@ -122,6 +122,76 @@ def test_a_pooling_after_branches_may_take_several_calls(pooled):
     assert task.mistakes(source) == []
 
 
+BLOCK = """
+class BatchNorm(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(2, 1, 1))
+        self.register_buffer("variance", torch.ones(2, 1, 1))
+
+    def forward(self, x):
+        mean, variance = self.mean, self.variance
+        if self.training:
+            mean, variance = x.mean((0, 2, 3))[:, None, None], x.var((0, 2, 3))[:, None, None]
+            self.mean.lerp_(mean.detach(), 0.1)
+            self.variance.lerp_(variance.detach(), 0.1)
+        return (x - mean) / (variance + 1e-5).sqrt()
+
+
+class answer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b = nn.Conv2d(2, 2, 3, padding=1), nn.Conv2d(2, 2, 3, padding=1)
+        self.norm, self.head = {norm}, nn.Linear(128, 3)
+
+    def forward(self, x):
+        activate = lambda h: {activation}
+        x = activate(self.norm(self.a(x)))
+        return self.head(activate(x + self.b(x)).flatten(1))
+"""
+BLOCK_STAGES = [
+    {"op": "convolution"},
+    {"op": "normalisation"},
+    RELU | {"name": "stem"},
+    {"op": "convolution"},
+    {"op": "add", "joins": ["stem"]},
+    RELU,
+    {"op": "affine"},
+]
+BLOCK_TASK = IMAGES | {"outputs": 3, "layers": {"stages": BLOCK_STAGES}}
+
+
+@pytest.mark.parametrize(
+    ("norm", "activation", "mistakes"),
+    [
+        ("BatchNorm()", "h.relu()", []),
+        ("lambda h: h / (h.pow(2).mean(1, True) + 1e-6).sqrt()", "h.relu()", []),
+        ("nn.BatchNorm2d(2)", "h.clamp(min=0)", []),
+        ("nn.BatchNorm2d(2)", "h * (h > 0)", []),
+        ("nn.BatchNorm2d(2)", "h.abs()", ["wrong activation stage"]),
+        ("lambda h: h / 2", "h.relu()", ["wrong normalisation stage"]),
+    ],
+)
+def test_layers_before_a_skip_may_be_written_by_hand(norm, activation, mistakes):
+    source = BLOCK.format(norm=norm, activation=activation)
+    assert OneTask(BLOCK_TASK).mistakes(source) == mistakes
+
+
+@pytest.mark.parametrize(
+    ("formula", "left_over", "mistakes"),
+    [
+        (None, "None", ["layer used twice"]),
+        (None, "nn.Conv2d(2, 2, 3)", ["unused layer"]),
+        ("conv(2, 2, 3, 3) + affine(128, 3)", "None", []),
+    ],
+)
+def test_one_layer_is_not_two_stages_unless_a_formula_says_so(formula, left_over, mistakes):
+    task = OneTask(BLOCK_TASK | {"parameters": formula, "checks": ["layers", "parameters"]})
+    source = BLOCK.format(norm="BatchNorm()", activation="h.relu()").replace("b(x)", "a(x)")
+    source = source.replace(", nn.Conv2d(2, 2, 3, padding=1)", f", {left_over}")
+    assert task.mistakes(source) == mistakes
+
+
 U_NET = """
 class answer(nn.Module):
     def __init__(self):
@@ -134,6 +204,9 @@ class answer(nn.Module):
         coarse = self.up(self.middle(F.max_pool2d(fine, 2)).relu())
         return self.head(torch.cat([fine, coarse], 1))
 """
+ASSIGNED = """both = fine.new_empty(len(x), 8, *x.shape[2:])
+        both[:, :4], both[:, 4:] = fine, coarse
+        return self.head(both)"""
 SEGMENTING = {
     "kind": "model",
     "lengths": {"S": {"min": 8, "max": 16, "step": 2}},
@@ -157,6 +230,7 @@ U_STAGES = [
     ("old", "new", "fails"),
     [
         ("", "", set()),
+        ("return self.head(torch.cat([fine, coarse], 1))", ASSIGNED, set()),
         ("[fine, coarse]", "[coarse, coarse]", {"layers"}),
         ("coarse], 1))", "coarse], 1)).softmax(1)", {"logits"}),
         ("coarse], 1))", "coarse], 1)).view(-1, 3, 16, 16)", {"shape"}),

@@ -17,7 +17,7 @@ TASK = ModelTask.model_validate(
             "stages": [
                 {"op": "convolution", "shape": [4, 8, 8], "kernel": [3, 3]},
                 {"op": "activation", "function": "tanh"},
-                {"op": "pooling", "function": "max", "shape": [4, 4, 4]},
+                {"op": "pooling", "function": "max", "kernel": [2], "shape": [4, 4, 4]},
                 {"op": "dropout", "rate": 0.25},
                 {"op": "affine", "shape": [3]},
             ]
@@ -38,6 +38,9 @@ VARIANTS = [
     ({"activation": RIGHT["pool"], "pool": RIGHT["activation"]}, ""),
     ({"activation": "h = 2 / (1 + torch.exp(-2 * h)) - 1"}, ""),
     ({"pool": "h = h.view(-1, 4, 4, 2, 4, 2).amax(5).amax(3)"}, ""),
+    ({"pool": "h = h.view(-1, 4, 4, 2, 4, 2).amax((3, 5))"}, ""),
+    ({"pool": "h = h.view(-1, 4, 4, 4, 4).amax(4)"}, "layers"),
+    ({"pool": "h = h.view(-1, 4, 2, 4, 2, 4).amax(4).amax(2)"}, "layers"),
     ({"pool": "h = F.adaptive_max_pool2d(h, 4)"}, ""),
     ({"dropout": "h = h * (torch.rand_like(h) > 0.25) / 0.75 if self.training else h"}, ""),
     ({"end": "return z - z.logsumexp(1, keepdim=True)"}, ""),

@@ -163,6 +163,22 @@ ANSWERS = {
         "missing embedding",
     ),
     "tuple": (VAE, CODER, "x", DRAW + "return y, m, v", None),
+    "tuple, noise from NumPy": (
+        VAE,
+        CODER,
+        "x",
+        DRAW.replace("torch.randn_like(m)", "m.new_tensor(np.random.randn(*m.shape))")
+        + "return y, m, v",
+        None,
+    ),
+    "tuple, not reparameterised": (
+        VAE,
+        CODER,
+        "x",
+        DRAW.replace("m + torch.randn_like(m) * (v / 2).exp()", "torch.normal(m, v.exp())")
+        + "return y, m, v",
+        "gradient cut off",
+    ),
     "tuple, other order": (VAE, CODER, "x", DRAW + "return m, v, y", "wrong output shape"),
     "tuple, one tensor": (VAE, CODER, "x", DRAW + "return y", "wrong output shape"),
     "masked mean": (
@@ -218,6 +234,21 @@ ANSWERS = {
     ),
     "frozen": (TRANSFER, BACKBONE + FREEZE, "x", THROUGH, None),
     "never frozen": (TRANSFER, BACKBONE + "self.backbone.eval()", "x", THROUGH, "not frozen"),
+    "only under no_grad": (
+        TRANSFER,
+        BACKBONE,
+        "x",
+        "with torch.no_grad():\n    h = self.backbone(x)\nreturn self.head(h)",
+        "not frozen",
+    ),
+    "frozen under its second name": (
+        TRANSFER,
+        "self.net = nn.Sequential(nn.Flatten(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 3))\n"
+        "self.backbone = self.net[:3]\n" + FREEZE,
+        "x",
+        "return self.net(x)",
+        None,
+    ),
     "all frozen": (TRANSFER, BACKBONE + "self.requires_grad_(False)", "x", THROUGH, "frozen layer"),
     "no backbone": (
         TRANSFER,
@@ -235,6 +266,33 @@ def test_other_sorts_of_model(name):
     result = OneTask({"kind": "model"} | task).judged(model(*code))
     assert [finding.mistake for finding in findings(result)] == [mistake] * bool(mistake)
     assert len(not_passed(result)) == bool(mistake)
+
+
+@pytest.mark.parametrize(
+    ("pooled", "blamed"),
+    [
+        ("h = h.mean(1)", "h.mean(1)"),
+        ("h = (h.softmax(1) * m[..., None]).sum(1)", "softmax"),
+        ("h = F.pad(h, (0, 0, 1, 0))\nh = h.sum(1)", "def forward"),  # the padding is innocent
+    ],
+)
+def test_padding_is_blamed_on_the_step_that_lets_it_in(pooled, blamed):
+    task = OneTask({"kind": "model", "checks": ["padding"]} | SENTIMENT)
+    result = task.judged(model(READER, "x, m", f"h = self.e(x)\n{pooled}\nreturn self.head(h)"))
+    [finding] = findings(result)
+    assert blamed in result.source_line(finding.at)
+
+
+def test_a_nan_from_a_mask_is_told_once_and_at_its_line():
+    forward = """later = x.new_ones(x.shape[2], x.shape[2]).triu(1)
+mask = later * -torch.inf
+return self.c(x @ (x.mT @ x + mask).softmax(2).mT)"""
+    result = OneTask({"kind": "model"} | FORECAST).judged(
+        model("self.c = nn.Conv1d(2, 1, 1)", "x", forward)
+    )
+    [finding] = findings(result)
+    assert finding.mistake == "loss is not finite"
+    assert "-torch.inf" in result.source_line(finding.at)
 
 
 @pytest.mark.parametrize(

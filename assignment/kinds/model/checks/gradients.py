@@ -20,10 +20,13 @@ def findings(case: ModelCase) -> Iterator[Finding]:
     elif fault:
         yield cut_off(case, fault, whom)
     elif stop:
+        hint = "if the input of this step changes a little, does its result change?"
+        if stop.operation == "normal":
+            hint = "no gradient flows through a random draw. Can the noise be drawn on its own?"
         yield Finding.of(
             "gradient cut off",
             stop.at or case.method("forward"),
             expected=f"`loss.backward()` gives a gradient to {whom}",
             found=f"`{stop.operation}` passes back no gradient, or only zeros",
-            hint="if the input of this step changes a little, does its result change?",
+            hint=hint,
         )

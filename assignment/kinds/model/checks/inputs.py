@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from assignment.kinds.common.checks import Blocked
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.evidence import Dependence, InputChange
+from assignment.kinds.model.checks.overfit import deciding_fit
+from assignment.kinds.model.evidence import MISSING_DEPENDENCES, Dependence, InputChange
 from assignment.spec.result import Finding
 
 
@@ -14,14 +15,20 @@ def causality(case: ModelCase) -> Iterator[Finding]:
     fault = next((each for each in case.running.dependences if each.on != "padding"), None)
     if fault and fault.on in ("other samples", "last call") and case.structure.mixes_samples:
         raise Blocked  # `shape` has said so
+    is_blind = fault and fault.on in MISSING_DEPENDENCES
+    if is_blind and case.structure.not_finite and _fails_to_learn(case):
+        raise Blocked  # a NaN follows no input, and `overfit` says where it comes from
     if fault:
         yield _not_causal(case, fault)
 
 
+def _fails_to_learn(case: ModelCase) -> bool:
+    return "overfit" in case.task.checks and not deciding_fit(case).halved
+
+
 def _not_causal(case: ModelCase, fault: Dependence) -> Finding:
     token = "token" if case.task.call_spec().last_tokens is not None else "input"
-    output, operation = f"the output at position {fault.position}", fault.culprit.operation
-    cause = f". This first shows in the result of `{operation}`" if operation else ""
+    output, cause = f"the output at position {fault.position}", _first_shown(fault)
     mistake, expected, found, hint = {
         "later": (
             "sees later positions",
@@ -57,13 +64,19 @@ def _not_causal(case: ModelCase, fault: Dependence) -> Finding:
     return Finding.of(mistake, at, expected=expected, found=found, hint=hint)
 
 
+def _first_shown(fault: Dependence) -> str:
+    operation = fault.culprit.operation
+    return f". This first shows in the result of `{operation}`" if operation else ""
+
+
 def padding(case: ModelCase) -> Iterator[Finding]:
     if fault := next((each for each in case.running.dependences if each.on == "padding"), None):
         yield Finding.of(
             "padding affects the output",
-            case.method("forward"),
+            fault.culprit.at or case.method("forward"),
             expected="the output does not depend on the values at padded positions",
-            found=f"in {fault.mode} mode, it changes when only those values change",
+            found=f"in {fault.mode} mode, it changes when only those values change"
+            + _first_shown(fault),
             hint="the mask is true at real positions. Does each step that mixes positions use it?",
         )
 

@@ -15,6 +15,7 @@ from assignment.kinds.model.checks.paths import (
     matched,
     named,
     on_path,
+    repeated_layer,
     with_skips,
 )
 from assignment.kinds.model.contract import Count
@@ -49,6 +50,7 @@ def _first_broken_rule(case: ModelCase, trace: Trace, mode: str) -> list[Finding
         trace = with_skips(trace)
     rules = [_forbidden(case, trace), _counts(case, trace, mode), _order(case, trace)]
     rules += [_dimensions(case, trace), architecture_findings(case, trace, mode)]
+    rules += [_shared_stage(case, trace)]
     return next(filter(None, map(list, rules)), [])
 
 
@@ -151,9 +153,26 @@ def _nearest_step(case: ModelCase, trace: Trace, kind: LayerKind, hint: str) -> 
     if kind is LayerKind.DOWNSAMPLING and unstrided:
         return stride_one(case.structure, unstrided[-1])._replace(hint=hint)
     if kind in (LayerKind.NONLINEARITY, LayerKind.ACTIVATION) and len(maps) > 1:
-        cause = f"only linear steps lie between this `{maps[1].name}` and the layer before it"
+        is_linear = not longest_run(trace, LayerKind.NONLINEARITY)
+        between = "only linear steps lie" if is_linear else "no activation lies"
+        cause = f"{between} between this `{maps[1].name}` and the layer before it"
         return NearMiss(maps[1].at, cause, hint)
     return NearMiss(maps[0].at, f"the first layer with weights is this `{maps[0].name}`", hint)
+
+
+def _shared_stage(case: ModelCase, trace: Trace) -> Iterator[Finding]:
+    """A formula says whether stages share weights. `parameters` also reports a layer left over."""
+    if not case.task.layers.stages or case.task.parameters:
+        return
+    all_used = all(parameter.on_path for parameter in case.structure.parameters)
+    if all_used and (operation := repeated_layer(trace)):
+        yield Finding.of(
+            "layer used twice",
+            operation.at or case.method("forward"),
+            expected="each layer that the task describes has its own weights",
+            found=f"this `{operation.name}` uses the same weights as an earlier one",
+            hint="calling a layer again does not make a new one. How many does `__init__` make?",
+        )
 
 
 def _dimensions(case: ModelCase, trace: Trace) -> Iterator[Finding]:

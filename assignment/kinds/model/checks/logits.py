@@ -60,11 +60,13 @@ def _output_activations(case: ModelCase, trace: Trace, wants_logs: bool) -> Iter
 
 
 def _not_logs(case: ModelCase, trace: Trace) -> Finding:
-    softmax = next((op for _, op in on_path(trace) if LayerKind.SOFTMAX in op.kinds), None)
-    found = "raw scores" if softmax is None else f"after `{softmax.name}`, they do not add up to 1"
+    steps = [op for _, op in on_path(trace) if LayerKind.SOFTMAX in op.kinds]
+    last = (trace.operations[index] for index in sorted(case.left_to_logits(trace)))
+    steps += [operation for operation in last if LayerKind.ACTIVATION in operation.kinds]
+    found = f"after `{steps[0].name}`, they do not add up to 1" if steps else "raw scores"
     return Finding.of(
         "not log-probabilities",
-        (softmax.at if softmax else None) or case.method("forward"),
+        (steps[0].at if steps else None) or case.method("forward"),
         expected="log-probabilities: the exponentials of each row add up to 1",
         found=found,
         hint="what does `nn.NLLLoss` take as its input? Which axis (`dim`) holds the classes?",

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from assignment.kinds.common.crashes import shown
-from assignment.kinds.model.checks.paths import is_map, on_path
+from assignment.kinds.model.checks.paths import after, is_map, on_path
 from assignment.kinds.model.evidence import MadeLayer, Operation, Trace
 from assignment.kinds.model.structure import Structure
 from assignment.spec.layers import LayerKind
@@ -87,8 +88,8 @@ def _near_misses(structure: Structure, trace: Trace, kind: LayerKind) -> Iterato
                 "where does the new tensor go?",
             )
     for index, operation in alike.items():
-        if operation.on_path and not _leads_to(trace, index, kind):
-            yield _without_effect(structure, operation, kind)
+        if operation.on_path and not (_leads_to(trace, index, kind) or _grows(trace, operation)):
+            yield _without_effect(structure, trace, index, kind)
 
     layers = [each for each in structure.layers if each.family in FAMILIES.get(kind, ())]
     for layer in layers:
@@ -124,7 +125,14 @@ def _leads_to(trace: Trace, start: int, kind: LayerKind) -> bool:
     return any(kind in trace.operations[index].kinds for index in steps)
 
 
-def _without_effect(structure: Structure, operation: Operation, kind: LayerKind) -> NearMiss:
+def _grows(trace: Trace, operation: Operation) -> bool:
+    """Upsampling has the names of the calls that downsample, but was not meant to."""
+    sizes = [math.prod(trace.operations[index].shape) for index in operation.inputs]
+    return bool(sizes) and math.prod(operation.shape) > max(sizes)
+
+
+def _without_effect(structure: Structure, trace: Trace, index: int, kind: LayerKind) -> NearMiss:
+    operation = trace.operations[index]
     name, at = _name(structure, operation), made_at(structure, operation)
     if operation.name == "leaky_relu":
         return NearMiss(
@@ -138,8 +146,15 @@ def _without_effect(structure: Structure, operation: Operation, kind: LayerKind)
             f"with these arguments, {name} is linear, so it has no effect as an activation",
             "the graph of an activation function is not one straight line; check its arguments",
         )
-    if kind is LayerKind.DOWNSAMPLING and operation.stride and max(operation.stride) == 1:
-        return stride_one(structure, operation)
+    if kind is LayerKind.DOWNSAMPLING and operation.stride:
+        if max(operation.stride) == 1:
+            return stride_one(structure, operation)
+        if index in after(trace, lambda each: LayerKind.AFFINE in each.kinds):
+            return NearMiss(
+                operation.at,
+                f"{name} comes after an affine map (`nn.Linear`), where the data is no image",
+                "an affine map mixes the positions. Where does your model still have an image?",
+            )
     return NearMiss(
         at,
         f"{name} gives {shown(operation.shape)}, and does not combine or skip any positions",

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Generic
 
 from assignment.kinds.model.checks.paths import is_map, on_path
-from assignment.kinds.model.checks.stages import FoundStage, commutes
-from assignment.kinds.model.contract import JOINS, StageSpec
+from assignment.kinds.model.checks.stages import FoundStage, StageT, commutes, one_relu
+from assignment.kinds.model.contract import JOINS
 from assignment.kinds.model.evidence import Trace
-
-StageT = TypeVar("StageT", StageSpec, FoundStage)
 
 
 @dataclass
@@ -31,15 +29,17 @@ class Network(Generic[StageT]):
         for number in [number for number, stage in self.stages.items() if is_left_out(stage)]:
             self._remove(number)
         # `a + b + c` is one sum.
-        self.absorb(lambda stage, user: stage.op in JOINS and user.op == stage.op)
+        self.merge(lambda stage, user: user if stage.op in JOINS and user.op == stage.op else None)
         for number in list(self.stages):
             self._move_forward(number)
+        self.merge(one_relu)
 
-    def absorb(self, is_part_of: Callable[[StageT, StageT], bool]) -> None:
-        """Remove each stage that is only the beginning of the one that takes its result."""
-        for number, stage in list(self.stages.items()):
+    def merge(self, as_one: Callable[[StageT, StageT], StageT | None]) -> None:
+        """Merge each stage into the only one that takes its result, where `as_one` can."""
+        for number in list(self.stages):
             user = self._only_user(number)
-            if user and is_part_of(stage, self.stages[user]):
+            if user and (merged := as_one(self.stages[number], self.stages[user])):
+                self.stages[user] = merged
                 self._remove(number)
 
     def _only_user(self, number: int) -> int | None:
@@ -81,7 +81,7 @@ def found_branches(trace: Trace) -> Network[FoundStage]:
             network.stages[index], network.sources[index] = stage, sources
         behind[index] = {index} if stage or not sources else sources
         network.ends = set(behind[index])
-    network.absorb(FoundStage.is_continued_by)
+    network.merge(FoundStage.continued_by)
     return network
 
 
@@ -95,8 +95,8 @@ def found_chain(trace: Trace) -> Network[FoundStage]:
         if (stage := FoundStage.of(operation)) is None:
             continue
         stage = replace(stage, bypassed=len(behind) > 1)
-        if level and stages[level - 1].is_continued_by(stage):
-            stages[level - 1], levels[index] = replace(stage, stride=None, bypassed=False), {level}
+        if level and (merged := stages[level - 1].continued_by(stage)):
+            stages[level - 1], levels[index] = merged, {level}
             continue
         levels[index] = {level + 1}
         if level == len(stages):

@@ -83,9 +83,15 @@ def _stalled(case: ModelCase, fit: Fit) -> Finding:
     hint = "look for a step that gives the same values for all samples, or a gradient of zero"
     if final := _final_steps(case):
         at, hint = final[0].at or at, "which values can this last step give? Which are needed?"
-    if fit.first_loss is None or fit.best_loss is None:
+    not_finite = case.structure.not_finite
+    if not_finite or fit.first_loss is None or fit.best_loss is None:
         mistake, found = "loss is not finite", "the loss is NaN or infinite before any training"
         hint = "look for a division by zero, `log` or `sqrt` of a negative number, or a huge value"
+        if not_finite and not_finite.operation:
+            at = not_finite.at or at
+            found = f"before any training, `{not_finite.operation}` gives NaN or infinite values"
+            if case.task.probes_dependence:
+                hint += ". With a mask: `0 * inf` is NaN, and so is a softmax of only `-inf`"
     else:
         found = (
             f"the loss started at {fit.first_loss:.2f} and never went below {fit.best_loss:.2f}, "

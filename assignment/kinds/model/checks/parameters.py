@@ -30,11 +30,8 @@ def findings(case: ModelCase) -> Iterator[Finding]:
     yield from faults.values() or _missing_parts(case) or _count(case, structure)
 
 
-def _is_within(parameter: Parameter, part: str) -> bool:
-    return f"{parameter.name}.".startswith(f"{part}.")
-
-
 def _missing_parts(case: ModelCase) -> list[Finding]:
+    present = {case.task.frozen_part(parameter.name) for parameter in case.structure.parameters}
     return [
         Finding.of(
             "no frozen part",
@@ -44,7 +41,7 @@ def _missing_parts(case: ModelCase) -> list[Finding]:
             hint="keep the names that the docstring of the task gives",
         )
         for part in case.task.frozen
-        if not any(_is_within(parameter, part) for parameter in case.structure.parameters)
+        if part not in present
     ]
 
 
@@ -88,7 +85,7 @@ def _fault(case: ModelCase, parameter: Parameter) -> Finding | None:
             found=f"`{parameter.name}` has no effect on the output",
             hint="do you still need this layer? If you do, where should `forward` use it?",
         )
-    part = next((part for part in case.task.frozen if _is_within(parameter, part)), None)
+    part = case.task.frozen_part(parameter.name)
     if part and parameter.trainable:
         return Finding.of(
             "not frozen",

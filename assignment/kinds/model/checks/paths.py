@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from assignment.kinds.model.evidence import Operation, Trace
 from assignment.spec.layers import WITH_WEIGHTS, LayerKind
@@ -50,14 +50,36 @@ def with_skips(trace: Trace) -> Trace:
 
 
 def longest_run(trace: Trace, kind: LayerKind) -> list[Operation]:
-    """The most operations of a kind that follow one another. A layer used twice counts once."""
+    """The most operations of a kind that follow one another.
+
+    A layer used twice counts once. An activation counts each time, even with a learned slope.
+    """
     runs: dict[int, list[Operation]] = {}
     for index, operation in on_path(trace):
         run = max((runs.get(i, []) for i in operation.inputs), key=len, default=[])
-        reused = operation.parameters and any(operation.parameters == o.parameters for o in run)
-        counts = kind in operation.kinds and not reused
+        counts = kind in operation.kinds and not _repeats(operation, run)
         runs[index] = run + [operation] * min(operation.depth, 100) if counts else run
     return max(runs.values(), key=len, default=[])
+
+
+def repeated_layer(trace: Trace) -> Operation | None:
+    """The first layer whose input has already passed that same layer."""
+    passed: dict[int, set[int]] = {}  # the operations with weights that lead to each operation
+    for index, operation in on_path(trace):
+        earlier = set().union(*(passed.get(i, ()) for i in operation.inputs))
+        if _repeats(operation, (trace.operations[i] for i in earlier)):
+            return operation
+        passed[index] = earlier | {index} if operation.parameters else earlier
+    return None
+
+
+def _repeats(operation: Operation, earlier: Iterable[Operation]) -> bool:
+    """Whether a map or a normalisation has the weights of an earlier one of its kind."""
+    kinds = {*WITH_WEIGHTS, LayerKind.NORMALISATION}.intersection(operation.kinds)
+    return bool(operation.parameters) and any(
+        each.parameters == operation.parameters and kinds.intersection(each.kinds)
+        for each in earlier
+    )
 
 
 def matched(trace: Trace, order: Sequence[LayerKind]) -> int:

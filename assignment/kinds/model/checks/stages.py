@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+import operator
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from assignment.kinds.common.crashes import shown
 from assignment.kinds.model.contract import JOINS, StageSpec
@@ -39,10 +41,13 @@ class FoundStage:
     operation: Operation
     bypassed: bool = False  # some data skips the stage before it
 
-    def is_continued_by(self, later: FoundStage) -> bool:
-        """A pooling that is written by hand may take several calls."""
-        by_hand = self.kernel is None and later.kernel is None
-        return by_hand and self.op == later.op == "pooling" and self.function == later.function
+    def continued_by(self, later: FoundStage) -> FoundStage | None:
+        """The two as one stage, if they are calls of one pooling that is written by hand."""
+        by_hand = self.stride is None and later.stride is None
+        if not (by_hand and self.op == later.op == "pooling" and self.function == later.function):
+            return None
+        kernel = tuple(map(operator.mul, self.kernel or (), later.kernel or ()))
+        return replace(later, kernel=kernel or None, bypassed=False)
 
     @classmethod
     def of(cls, operation: Operation) -> FoundStage | None:
@@ -50,6 +55,15 @@ class FoundStage:
             return None
         settings = operation.function, operation.kernel, operation.stride, operation.rate
         return cls(kind.value, operation.shape[1:], *settings, operation)
+
+
+StageT = TypeVar("StageT", StageSpec, FoundStage)
+
+
+def one_relu(stage: StageT, later: StageT) -> StageT | None:
+    """A ReLU changes nothing in the result of another, unless some data has skipped that one."""
+    is_bypassed = isinstance(later, FoundStage) and later.bypassed
+    return stage if stage.function == later.function == "relu" and not is_bypassed else None
 
 
 def commutes(before: StageSpec | FoundStage, activation: StageSpec | FoundStage) -> bool:

@@ -174,8 +174,11 @@ def _output(
     is_large = size >= LARGE_BATCH and built.tracked
     if is_large and (kernels := kernels_among(built.registered.values())):
         # Only the shape is asked for, and pooling is several times quicker in this layout.
+        memories = [kernel.data for kernel in kernels]
         with channels_last(kernels), ReshapeForView():
             attempt = built.run(mode, built.batch(size))
+        for kernel, memory in zip(kernels, memories, strict=True):
+            kernel.data = memory  # the tracker knows a weight's lines by its memory
         if (output := _described(built, attempt, call)).has_scores:
             return output
     return _described(built, built.run(mode, built.batch(size)), call)

@@ -42,7 +42,7 @@ class ModelClass:
 
         def make() -> tuple[nn.Module, dict[str, nn.Parameter]]:
             model = construct(self.answer, arguments)
-            return model, dict(nn.Module.named_parameters(model))
+            return model, self._named_parameters(model)
 
         seed_everything(seed)
         made = self.harness.attempt(make) if tracked else self.harness.attempt_quickly(make)
@@ -53,6 +53,14 @@ class ModelClass:
         built = BuiltModel(self, arguments, model, registered, dtype, spec)
         built.tracked.update(() if tracked else get_args(Mode))
         return Returned(built)
+
+    def _named_parameters(self, model: nn.Module) -> dict[str, nn.Parameter]:
+        """A parameter with several names has its first, or else the one in a frozen part."""
+        named: dict[int, tuple[str, nn.Parameter]] = {}
+        for name, weight in nn.Module.named_parameters(model, remove_duplicate=False):
+            if id(weight) not in named or self.task.frozen_part(name):
+                named[id(weight)] = name, weight
+        return dict(named.values())
 
     def call_spec(self, arguments: Arguments, lengths: dict[str, int]) -> CallSpec:
         by_position = dict(zip(self.task.arguments, arguments.positional, strict=False))

@@ -21,7 +21,12 @@ TRIES = 12
 
 def gradient_fault(working: WorkingModel) -> Fit | None:
     graph, built = working.graphs[working.training_mode], working.built
-    names = {id(weight): name for name, weight in built.registered.items() if weight.requires_grad}
+    names = {
+        id(weight): name
+        for name, weight in built.registered.items()
+        # `parameters` alone reports a part that should be frozen, and only runs under `no_grad`.
+        if weight.requires_grad and not built.maker.task.frozen_part(name)
+    }
     weights = {node: leaf for node, leaf in graph.parameters.items() if id(leaf) in names}
     if crash := _backward_until_reached(working, built.batch(working.batch), weights.values()):
         return Fit(crash=crash)

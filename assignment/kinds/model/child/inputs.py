@@ -8,14 +8,12 @@ from functools import partial
 from torch import Tensor
 
 from assignment.kinds.model.child.builds import WorkingModel
-from assignment.kinds.model.evidence import Culprit, Dependence, InputChange
+from assignment.kinds.model.evidence import MISSING_DEPENDENCES, Culprit, Dependence, InputChange
 from assignment.kinds.model.measures.dependence import DependenceProbes, draws_by_the_data
 from assignment.kinds.model.measures.probes import culprit_at, holds_for_any_batch
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 from assignment.trace.tensors import agree
-
-MISSING = ("not its own", "no earlier")
 
 
 def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
@@ -31,7 +29,7 @@ def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
             record = partial(built.record, mode, built.batch(working.batch))
             faults = DependenceProbes(run, record, built.spec, mode, working.batch).faults
             # What the output must depend on is decided at the full length.
-            yield from (f for f in faults(task) if not (lengths and f.on in MISSING))
+            yield from (f for f in faults(task) if not (lengths and f.on in MISSING_DEPENDENCES))
 
 
 def observe_input_change(working: WorkingModel) -> InputChange:

@@ -96,11 +96,17 @@ class DependenceProbes:
         changes = self._changes_from(self.batch)
         for given, mask in zip(self.spec.inputs, self.batch.tensors, strict=True):
             if given.is_mask:
-                changed = changes(self._altered(self.batch, given.sizes[0], ~mask))
+                changed = changes(altered := self._altered(self.batch, given.sizes[0], ~mask))
                 if axis := self.spec.outputs[0].axis_of(given.sizes[0]):
                     changed &= _spread(mask, changed, axis)
                 if changed.any():
-                    yield Dependence(on="padding", mode=self.mode)
+                    # In one sample, the padding is simply what comes after its last real position.
+                    row = int(changed.reshape(len(mask), -1).any(1).int().argmax())
+                    one = self.batch.with_row(row, altered)
+                    culprit = _leak_at(
+                        self.graph(), self.batch, one, int(mask[row].sum()), mask.shape[1]
+                    )
+                    yield Dependence(on="padding", mode=self.mode, culprit=culprit)
 
     def _causal_faults(self, length: str) -> Iterator[Dependence]:
         size, axis = len(self.batch), self.spec.outputs[0].axis_of(length) or 1
@@ -163,4 +169,9 @@ def _leak_at(
             unclear.add(node)
     suspects = leaking | unclear
     behind = reachable(path[-1:], lambda node: suspects.intersection(node.inputs))
-    return culprit_at(next((node for node in path if node in behind and node in leaking), None))
+    found = [node for node in path if node in behind]
+    if first := next((node for node in found if node in leaking), None):
+        return culprit_at(first)
+    # A step that takes the positions away, such as a mean, may have mixed them.
+    sizes = (source.value.numel() for source in found[0].data_inputs)
+    return culprit_at(found[0] if count * found[0].value.numel() <= max(sizes, default=0) else None)

@@ -59,6 +59,8 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
 
 def _join(node: Node) -> str | None:
     """How a node combines its data. `torch.stack([a, b]).sum(0)` is a sum."""
+    if node.name == "patch":  # several values were assigned to parts of one tensor
+        return "concatenate"
     join = JOINS.get(node.name)
     if join != "concatenate" or len(node.users) != 1:
         return join

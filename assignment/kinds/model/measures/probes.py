@@ -12,7 +12,7 @@ from assignment.kinds.model.measures.samples import CALL_SEED, trial_batch
 from assignment.learn.data.batches import InputBatch
 from assignment.learn.seeding import drew_since
 from assignment.spec.training import CallSpec
-from assignment.trace.graph.nodes import Graph, Node
+from assignment.trace.graph.nodes import Graph, Node, ancestors, reachable
 from assignment.trace.graph.running import Float64Run
 from assignment.trace.recording.replay import is_unlisted
 from assignment.trace.tensors import agree, comparable
@@ -27,6 +27,16 @@ def culprit_at(node: Node | None) -> Culprit:
     if node is None or node.call is None:
         return Culprit()
     return Culprit(at=node.call.at, operation=node.call.name.strip("_"))
+
+
+def first_not_finite(graph: Graph) -> Culprit | None:
+    """Where a NaN or an infinity in the output began. A mask's `-inf` is harmless in itself."""
+    if not graph.output or graph.output.value.isfinite().all():
+        return None
+    is_bad = Tensor.isnan if graph.output.value.isnan().any() else Tensor.isinf
+    bad = {node for node in graph.nodes if node.on_path and is_bad(comparable(node.value)).any()}
+    behind = reachable(graph.output, lambda node: bad.intersection(node.inputs))
+    return culprit_at(next((node for node in graph.nodes if node in behind and node.call), None))
 
 
 def holds_for_any_batch(graph: Graph) -> bool:
@@ -70,10 +80,20 @@ class NumericProbes:
         may_vary = self.draws and (culprit or not new_weights_each_call)
         seeds = range(1, RANDOM_REPEATS) if may_vary else ()
         steady = (self._same(self._scores(self.batch, seed), SAME_KERNEL) for seed in seeds)
-        return None if self.repeats and all(steady) else culprit_at(culprit)
+        if self.repeats and all(steady):
+            return None
+        # The noise may have been drawn by another call than the one that uses it.
+        drawing = ancestors(culprit, lambda node: node.random) if culprit else ()
+        drawn = next((node for node in self.graph.nodes if node.draws and node in drawing), None)
+        return culprit_at(drawn or culprit)
 
-    def mixes_samples(self, *, by_size_only: bool = False) -> Culprit | None:
-        """The cause, if the scores of one sample depend on the rest of its batch or its size."""
+    def mixes_samples(
+        self, *, by_size_only: bool = False, moving_samples: bool = True
+    ) -> Culprit | None:
+        """The cause, if the scores of one sample depend on the rest of its batch or its size.
+
+        A sample is also tried in another place, unless it would get other noise there.
+        """
         if self.first is None or len(self.batch) == 1 or not self.repeats:
             return None
         first, size = self.first, len(self.batch)
@@ -81,8 +101,10 @@ class NumericProbes:
             scores = self._scores(other_samples(self.spec, size).with_row(row, self.batch))
             if scores is not None and not agree(first[row], scores[row], SAME_KERNEL):
                 return culprit_at(mixing_node(self.graph, self.spec))
+        if self.draws or not moving_samples:
+            return None
         alone, turned = self.batch[-1:], self.batch.map(lambda each: each.roll(1, 0))
-        for batch in () if self.draws else [alone] if by_size_only else [alone, turned]:
+        for batch in [alone] if by_size_only else [alone, turned]:
             scores = self._scores(batch)
             if scores is not None and not agree(first[-1], scores[0], OTHER_KERNEL):
                 return culprit_at(mixing_node(self.graph, self.spec))

@@ -14,7 +14,7 @@ from assignment.kinds.model.measures.probes import culprit_at
 from assignment.kinds.model.verifier.fixed_numbers import is_running_statistic
 from assignment.learn.data.batches import InputBatch
 from assignment.trace.graph.nodes import Graph, Node, reachable
-from assignment.trace.graph.operators import STEPS
+from assignment.trace.graph.operators import FLAT
 from assignment.trace.graph.running import Float64Run
 from assignment.trace.recording.replay import is_range_check, is_unlisted
 
@@ -68,4 +68,4 @@ def gradient_stop(graph: Graph) -> Culprit | None:
 
 def _stops(node: Node) -> bool:
     is_whole = not (node.value.is_floating_point() or node.value.is_complex())
-    return is_whole or node.gradients == "off" or node.name == "detach" or node.name in STEPS
+    return is_whole or node.gradients == "off" or node.name == "detach" or node.name in FLAT

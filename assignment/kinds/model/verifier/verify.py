@@ -14,7 +14,11 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Computation, FixedNumbers, Mode, Output, Weight
 from assignment.kinds.model.measures.description import describe
 from assignment.kinds.model.measures.graphs import ModelPasses, classify
-from assignment.kinds.model.measures.probes import NumericProbes, holds_for_any_batch
+from assignment.kinds.model.measures.probes import (
+    NumericProbes,
+    first_not_finite,
+    holds_for_any_batch,
+)
 from assignment.kinds.model.measures.scores import gives_log_probabilities
 from assignment.kinds.model.measures.wrapping import unwrap
 from assignment.kinds.model.verifier.dependence import dependences, gradient_stop
@@ -24,6 +28,7 @@ from assignment.kinds.model.verifier.overfit import overfit_recording
 from assignment.learn.data.batches import InputBatch
 from assignment.learn.seeding import seed_everything
 from assignment.spec.training import CallSpec
+from assignment.trace.graph.known_layers import mark_running_statistics
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.recording.packing import BadRecording
 from assignment.trace.recording.reader import RecordingReader
@@ -43,6 +48,8 @@ def verify_model(
             mode: _classified(reader, passes, spec)
             for mode, passes in sorted(reader.passes.traces.items())
         }
+        if len(graphs) == 2:
+            mark_running_statistics(graphs["eval"], graphs["train"])
         wrong = next(_wrong_shapes(graphs, spec), None)
         for graph in graphs.values():
             unwrap(graph, spec)
@@ -55,6 +62,7 @@ def verify_model(
             weights=_weights(indices),
             fixed=fixed_numbers(graphs.items(), reader) if has_budget else FixedNumbers(),
             uses_input=uses_input,
+            not_finite=next(filter(None, map(first_not_finite, graphs.values())), None),
             **_probed(reader, graphs, job.task, spec) if uses_input else {},
         )
         if "overfit" in job.task.checks and uses_input:
@@ -115,12 +123,11 @@ def _probed(
     if evaluation := graphs.get("eval"):
         found["log_probabilities"] = gives_log_probabilities(evaluation, spec)
         if holds_for_any_batch(evaluation):  # otherwise the child's probes must do
-            probes = _probes(reader, evaluation, spec)
-            found.update(mixes_samples=probes.mixes_samples(), varies=probes.varies())
+            found |= _probed_in_eval_mode(reader, evaluation, spec)
     return found
 
 
-def _probes(reader: Reader, graph: Graph, spec: CallSpec) -> NumericProbes:
+def _probed_in_eval_mode(reader: Reader, graph: Graph, spec: CallSpec) -> dict[str, Any]:
     replay = Replay(graph)
 
     def scores(batch: InputBatch, seed: int) -> Tensor | None:
@@ -131,4 +138,9 @@ def _probes(reader: Reader, graph: Graph, spec: CallSpec) -> NumericProbes:
         except ReplayFailed:
             return None
 
-    return NumericProbes(scores, graph, spec)
+    # Noise from NumPy or Python is recorded as a constant, with other values for each sample.
+    made = (t for t in replay.leaves.values() if reader.leaves[t].role == "made_in_forward")
+    holds_noise = any(tensor.numel() >= graph.batch_size for tensor in made)
+    probes = NumericProbes(scores, graph, spec)
+    mixing = probes.mixes_samples(moving_samples=not holds_noise)
+    return {"mixes_samples": mixing, "varies": probes.varies()}
