@@ -23,3 +23,13 @@ def test_every_input_of_a_call_is_followed_whatever_its_dtype():
     others = [torch.tensor([1, 2]), torch.randn(2, 2)]
     values = Float64Run.of_path(graph)(others)
     torch.testing.assert_close(values[graph.output].float(), table(others[0]) + layer(others[1]))
+
+
+def test_a_write_beside_a_view_adds_no_step_to_it():
+    given = torch.randn(2, 4)
+    with Recorder(CallTracker(lambda file, line: None), [given]) as recorder:
+        whole = 2 * given
+        left, right = whole.chunk(2, 1)
+        left.relu_()
+    assert recorder.read(right).name == "split"
+    assert recorder.read(whole).name == "patch"

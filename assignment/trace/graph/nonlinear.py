@@ -110,10 +110,14 @@ def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
         if node.name in operators.SOFTMAXES:
             mark_by_name(node)
             in_softmax.add(node)
-        elif node in after_exponential and node.name not in operators.ACTIVATIONS:
-            if _may_be_nonlinear(node) or len(node.data_inputs) > 1:
-                in_softmax |= _mark_softmax(node, subgraph, inside)
+        elif node in after_exponential and _may_end_a_softmax(node):
+            in_softmax |= _mark_softmax(node, subgraph, inside)
     return in_softmax
+
+
+def _may_end_a_softmax(node: Node) -> bool:
+    combines = _may_be_nonlinear(node) or len(node.data_inputs) > 1
+    return combines and node.name not in operators.ACTIVATIONS
 
 
 def _mark_softmax(node: Node, subgraph: Subgraph, inside: set[Node]) -> set[Node]:

@@ -113,7 +113,9 @@ class Recorder(DispatchMode):
             value = tensor.detach() if is_parameter else tensor.detach().clone()
             return self._add(Node("constant", value, leaf=tensor), tensor)
         if not is_parameter and seen < len(memory.writes):
-            return self._add(self._patched(tensor, node, memory.writes[seen:]), tensor)
+            if patch := _patch(tensor, node, memory.writes[seen:]):
+                return self._add(patch, tensor)
+            self._known[id(tensor)] = (tensor, node, len(memory.writes))
         if not is_parameter and memory.shared and not agree(node.value, tensor, 0):
             changed = tensor.detach().clone()
             return self._add(Node("constant", changed, leaf=changed), tensor)
@@ -156,19 +158,25 @@ class Recorder(DispatchMode):
                 node.value = node.value.clone()
         memory.viewers.clear()
 
-    def _patched(self, tensor: Tensor, old: Node, writes: list[tuple[Node, Window]]) -> Node:
-        """The value of a tensor whose memory was written through other views of it."""
-        size = tensor.untyped_storage().nbytes() // as_real(tensor).element_size()
-        cells, own = torch.arange(size), _real_window(tensor)
-        parts = [(old, own), *writes]
-        writer = torch.zeros(size, dtype=torch.long)
-        for index, (_, window) in enumerate(parts):
-            writer[cells.as_strided(*window)] = index
-        parts = [parts[i] for i in writer[cells.as_strided(*own)].unique().tolist()] or parts[:1]
-        inputs, windows = [node for node, _ in parts], [window for _, window in parts]
-        arguments: dict[str, Any] = {"values": inputs, "windows": [*windows, own], "size": size}
-        arguments["is_complex"] = tensor.is_complex()
-        return Node("patch", tensor.detach(), inputs[-1].call, patched, arguments, 0, inputs[:])
+
+def _patch(tensor: Tensor, old: Node, writes: list[tuple[Node, Window]]) -> Node | None:
+    """The value of a tensor whose memory was written through other views of it.
+
+    None if every write was beside it, as when an LSTM activates each of its gates in place.
+    """
+    size = tensor.untyped_storage().nbytes() // as_real(tensor).element_size()
+    cells, own = torch.arange(size), _real_window(tensor)
+    parts = [(old, own), *writes]
+    writer = torch.zeros(size, dtype=torch.long)
+    for index, (_, window) in enumerate(parts):
+        writer[cells.as_strided(*window)] = index
+    if not any(writers := writer[cells.as_strided(*own)].unique().tolist()):
+        return None
+    parts = [parts[index] for index in writers]
+    inputs, windows = [node for node, _ in parts], [window for _, window in parts]
+    arguments: dict[str, Any] = {"values": inputs, "windows": [*windows, own], "size": size}
+    arguments["is_complex"] = tensor.is_complex()
+    return Node("patch", tensor.detach(), inputs[-1].call, patched, arguments, 0, inputs[:])
 
 
 @contextmanager
