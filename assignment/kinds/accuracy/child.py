@@ -15,8 +15,10 @@ from assignment.kinds.accuracy.passes import (
 )
 from assignment.kinds.common.evidence import Section
 from assignment.kinds.common.job import JobFor
+from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.child.built_model import BuiltModel, ModelClass
 from assignment.kinds.model.child.constructor import Arguments
+from assignment.kinds.model.child.gradients import gradient_fault
 from assignment.kinds.model.child.observer import observe_model
 from assignment.kinds.model.evidence import Construction, Mode
 from assignment.kinds.model.measures.probes import culprit_at
@@ -26,6 +28,7 @@ from assignment.learn.objectives import OBJECTIVES
 from assignment.learn.seeding import drew_since
 from assignment.spec.failures import Crash
 from assignment.spec.recording import Recording
+from assignment.spec.records import Location
 from assignment.trace.graph.nodes import Graph, Node, nodes_in
 from assignment.trace.harness import Harness
 from assignment.trace.recording.replay import is_unlisted
@@ -77,7 +80,18 @@ def _try_training(built: BuiltModel, task: AccuracyTask) -> None:
     objective = OBJECTIVES[task.objective]
     steps = recipe_updates(built.model, samples, objective, task.training, steps=DRY_RUN_STEPS)
     if crash := built.harness.attempt_quickly(lambda: list(steps)).crash:
-        raise NotRecorded(DryRun(crash=crash))
+        raise NotRecorded(DryRun(crash=crash.replace(at=crash.at or _backward_fault_at(built))))
+
+
+def _backward_fault_at(built: BuiltModel) -> Location | None:
+    """The backward pass runs no line of the student's, so the line is found as for `overfit`."""
+    graphs: dict[Mode, Graph] = {"train": built.record("train", built.batch(DRY_RUN_SAMPLES))}
+    working = WorkingModel(
+        built, DRY_RUN_SAMPLES, ("train",), any_batch=True, right_classes=True, graphs=graphs
+    )
+    fault = gradient_fault(working)
+    cause = fault and (fault.crash or fault.cut)
+    return cause.at if cause else None
 
 
 def _record(built: BuiltModel, size: int) -> Recording:

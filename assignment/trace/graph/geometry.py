@@ -380,7 +380,7 @@ def _unmark_statistics(path: list[Node]) -> None:
 
 
 def _broadcasts(node: Node, user: Node) -> bool:
-    if user.value.numel() <= node.value.numel():
+    if user.value.numel() <= node.value.numel() or user.name == "patch":  # it fills only a part
         return False
     if user.name in ("expand", "repeat"):
         return any(len(later.data_inputs) > 1 for later in user.users)

@@ -56,6 +56,14 @@ def test_a_model_that_learns_gets_full_credit_and_the_same_every_time(task):
     assert task.judged(LINEAR) == result
 
 
+@pytest.mark.parametrize("step", ["z = z.detach()", "z = z.tanh(); z += 1; z = self.head(z)"])
+def test_a_broken_backward_pass_is_told_at_its_line(task, step):
+    forward = f"z = self.head(x.mean((2, 3)))\n        {step}\n        return z"
+    result = task.judged(LINEAR.replace("return self.head(x.mean((2, 3)))", forward))
+    [finding] = result.checks["accuracy"].findings
+    assert step in result.source_line(finding.at)
+
+
 def test_a_model_in_double_precision_is_trained_in_it(task):
     assert task.judged(LINEAR.replace("(3, 3)", "(3, 3).double()")).metrics["accuracy"] == 1
 

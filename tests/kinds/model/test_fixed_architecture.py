@@ -33,6 +33,10 @@ RIGHT = {
     "end": "return z.log_softmax(1)",
 }
 INIT = "self.c = nn.Conv2d(2, 4, 3, padding=1)\nself.fc = nn.Linear(64, 3)"
+POOLING_LOOP = """whole, h = h, h.new_zeros(len(h), 4, 4, 4)
+for i in range(4):
+    for j in range(4):
+        h[:, :, i, j] = whole[:, :, 2 * i : 2 * i + 2, 2 * j : 2 * j + 2].amax((2, 3))"""
 VARIANTS = [
     ({}, ""),
     ({"activation": RIGHT["pool"], "pool": RIGHT["activation"]}, ""),
@@ -41,6 +45,7 @@ VARIANTS = [
     ({"pool": "h = h.view(-1, 4, 4, 2, 4, 2).amax((3, 5))"}, ""),
     ({"pool": "h = h.view(-1, 4, 4, 4, 4).amax(4)"}, "layers"),
     ({"pool": "h = h.view(-1, 4, 2, 4, 2, 4).amax(4).amax(2)"}, "layers"),
+    ({"pool": POOLING_LOOP}, ""),
     ({"pool": "h = F.adaptive_max_pool2d(h, 4)"}, ""),
     ({"dropout": "h = h * (torch.rand_like(h) > 0.25) / 0.75 if self.training else h"}, ""),
     ({"end": "return z - z.logsumexp(1, keepdim=True)"}, ""),

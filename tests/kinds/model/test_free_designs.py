@@ -283,6 +283,23 @@ def test_padding_is_blamed_on_the_step_that_lets_it_in(pooled, blamed):
     assert blamed in result.source_line(finding.at)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "state", "end", "mistakes"),
+    [
+        ("m.cpu().sum(1)", "None", "", []),
+        ("m.sum(1)", "None", "", ["lengths on the GPU"]),
+        ("m.sum(1).cpu()", "torch.zeros(1, len(x), 8, dtype=h.dtype)", "", ["tensor left behind"]),
+        ("m.sum(1).cpu()", "None", ".float()", ["hard-coded dtype"]),
+    ],
+)
+def test_a_recurrent_layer_runs_on_the_pretend_gpu(lengths, state, end, mistakes):
+    forward = f"""h = self.e(x)
+packed = nn.utils.rnn.pack_padded_sequence(h, {lengths}, True, False)
+return self.head(self.rnn(packed, {state})[1][0]){end}"""
+    task = OneTask({"kind": "model", "checks": ["device"]} | SENTIMENT)
+    assert task.mistakes(model(GRU, "x, m", forward)) == mistakes
+
+
 def test_a_nan_from_a_mask_is_told_once_and_at_its_line():
     forward = """later = x.new_ones(x.shape[2], x.shape[2]).triu(1)
 mask = later * -torch.inf

@@ -103,13 +103,21 @@ def found_chain(trace: Trace) -> Network[FoundStage]:
             stages.append(stage)
         elif stages[level].op != stage.op:
             stages[level] = replace(stage, bypassed=True)
-        elif is_map(operation) and operation.parameters != stages[level].operation.parameters:
+        elif _is_another_part(stage, stages[level]):
             stages[level] = _widened(stages[level], stage)
     if stages and len(levels[max(levels)]) > 1:
         stages[-1] = replace(stages[-1], bypassed=True)
     numbered = dict(enumerate(stages, len(trace.operations)))  # above the numbers of the inputs
     sources = {number: {before} for before, number in pairwise([0, *numbered])}
     return Network(numbered, sources, {max(numbered, default=0)})
+
+
+def _is_another_part(stage: FoundStage, beside: FoundStage) -> bool:
+    """A map with other weights gives more outputs, and so does each window of a pooling loop."""
+    if is_map(stage.operation):
+        return stage.operation.parameters != beside.operation.parameters
+    one_window = stage.op == "pooling" and stage.stride is None and len(stage.shape) == 1
+    return one_window and stage.function == beside.function
 
 
 def _widened(stage: FoundStage, beside: FoundStage) -> FoundStage:

@@ -15,7 +15,8 @@ from assignment.kinds.model.child.built_model import BuiltModel
 from assignment.kinds.model.evidence import Mode, Portability
 from assignment.trace.faults import is_lacking_on
 from assignment.trace.graph.nodes import Graph
-from assignment.trace.tensors import NO_STORAGE, storage_of, tensors_in
+from assignment.trace.harness import replaced
+from assignment.trace.tensors import INDEX_DTYPES, NO_STORAGE, storage_of, tensors_in
 
 
 def observe_portability(working: WorkingModel, device: str, *, backward: bool) -> Portability:
@@ -52,6 +53,8 @@ def _runs_below_python(graph: Graph) -> bool:
 def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> DeviceFault | None:
     built, harness = working.built, working.built.harness
     gpu = PretendGpu(harness.tracker)
+    if any(given.is_mask for given in built.spec.inputs):
+        gpu.on_result = lambda _, result: _excuse_lengths(gpu, result)
     # Watching each operator slows grading, and few models need it.
     watch_operators = any(map(_runs_below_python, working.graphs.values()))
     outputs: list[Tensor] = []
@@ -75,7 +78,9 @@ def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> Device
                     _backward(output, gpu)
             outputs.extend(tensors_in(output))
 
-    crash = harness.attempt_under(gpu, move_and_run).crash
+    # A recurrent layer that believes it is on a GPU would hand its weights to cuDNN.
+    with replaced(torch.backends.cudnn, "enabled", False):
+        crash = harness.attempt_under(gpu, move_and_run).crash
     fault = gpu.fault_after(outputs, crash)
     if crash and not fault:
         # A library may have asked the pretend GPU for more than it has. Only float64 can tell.
@@ -83,6 +88,13 @@ def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> Device
     # Layers kept outside the model are shared with the builds that follow.
     harness.attempt(lambda: built.unregistered_layers.to(built.dtype))
     return fault
+
+
+def _excuse_lengths(gpu: PretendGpu, result: object) -> None:
+    """Lengths belong on the CPU, so they may be counted there, as in `mask.cpu().sum(1)`."""
+    for tensor in tensors_in(result):
+        if tensor.dtype in INDEX_DTYPES and tensor.dim() == 1:
+            gpu.tag(tensor).detour = None
 
 
 def _on_real_target(
