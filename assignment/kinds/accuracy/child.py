@@ -95,7 +95,7 @@ def _backward_fault_at(built: BuiltModel) -> Location | None:
 
 
 def _record(built: BuiltModel, size: int) -> Recording:
-    """Python may choose each call's steps at random. Then many calls are recorded."""
+    """Record both modes. Train mode is recorded many times if Python picks its steps at random."""
     # Some layers make their tensors in the first call.
     built.run("train", built.batch(min(size, DRY_RUN_SAMPLES)))
     writer = RecordingWriter(built.harness.tracker, built.dtype)

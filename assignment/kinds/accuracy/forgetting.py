@@ -1,4 +1,4 @@
-"""Take out of a recording whatever it may know already, and leave its design.
+"""Replace the numbers in a recording, so that no trained weights can be handed in with it.
 
 A tensor is drawn afresh with its own mean and spread, so a custom initialisation keeps its scale.
 Only a few small or regular ones stay, such as the means of the channels. Size is measured after
@@ -45,7 +45,7 @@ def forget(reader: RecordingReader[TrainingPasses]) -> list[Tensor]:
 
 
 def passes_that_fit(reader: RecordingReader[TrainingPasses], drawn: list[Tensor]) -> list[Pass]:
-    """The training passes to use. Numbers can hide in the steps too, so those have a limit."""
+    """As many training passes as fit the size limit, which keeps weights out of the steps too."""
     passes, forgotten = list(reader.passes.training), set(drawn)
     while passes:
         used = [reader.passes.evaluation, *passes]

@@ -18,7 +18,7 @@ from assignment.kinds.common.job import JobFor
 from assignment.kinds.model.evidence import FixedNumbers, Mode
 from assignment.kinds.model.measures.samples import trial_samples
 from assignment.kinds.model.verifier.fixed_numbers import fixed_numbers, is_running_statistic
-from assignment.kinds.model.verifier.graphs import graph_with_scores, wrong_shape
+from assignment.kinds.model.verifier.rebuilding import graph_with_scores, wrong_shape
 from assignment.learn.data.samples import Samples
 from assignment.learn.loop import NoGradient, predict, recipe_updates
 from assignment.learn.objectives import OBJECTIVES

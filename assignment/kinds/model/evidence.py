@@ -191,7 +191,7 @@ class Fit(Record):
 
 
 class OwnOverfit(Section):
-    """What the model itself did. It trains only if a recording may not stand for it."""
+    """The model's own training, which is needed only if its recording may train differently."""
 
     fit: Fit | None = None
 
@@ -253,4 +253,4 @@ class Overfit(Section):
 
     from_verifier = True
 
-    fit: Fit | None = None  # None: it has a layer, but may not learn as the model itself does
+    fit: Fit | None = None  # None if the recording may not train as the model itself does

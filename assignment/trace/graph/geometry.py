@@ -17,7 +17,7 @@ from torch import Tensor
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Node
-from assignment.trace.graph.running import run_operator
+from assignment.trace.graph.running import operator_of
 
 # A path with none of these needs no positions, which saves the usual models the work.
 GEOMETRIC = (
@@ -141,7 +141,7 @@ class GeometryPass:
             grids.add(where.grid)
         if len(grids) > 1:
             return None
-        return Positions(grids.pop(), run_operator(node, tags)[0].long(), windows=True)
+        return Positions(grids.pop(), operator_of(node)(tags)[0].long(), windows=True)
 
     def _visit_buffer(self, node: Node, filled: Positions) -> None:
         self.buffers[node] = filled
@@ -193,7 +193,7 @@ class GeometryPass:
         if node.name == "copy":
             return next(iter(tags.values())).expand(node.value.shape)
         if self._moved.get(what, (None,))[0] is not node.arguments:
-            moved = run_operator(node, {source: cells.double() for source, cells in tags.items()})
+            moved = operator_of(node)({source: cells.double() for source, cells in tags.items()})
             self._moved[what] = (node.arguments, moved)
         return self._moved[what][1][node.output].long()
 

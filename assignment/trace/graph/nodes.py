@@ -13,10 +13,7 @@ from assignment.spec.failures import Crash
 from assignment.spec.layers import WITH_WEIGHTS, LayerKind
 from assignment.spec.records import Location, Shape
 from assignment.trace.call_tracker import TorchCall
-from assignment.trace.torch_private import (
-    Operator,
-    argument_defaults,
-)
+from assignment.trace.torch_private import Operator, argument_defaults
 
 Gradients = Literal["on", "off", "by_hand"]  # by hand: inside a `torch.autograd.Function`
 Window = tuple[tuple[int, ...], tuple[int, ...], int]  # size, stride and offset in the memory

@@ -28,14 +28,10 @@ def merge_repeated_joins(graph: Graph) -> None:
 
 def _computation(node: Node) -> Hashable:
     """This is equal for two nodes only if they give the same value and gradient on any input."""
-    arguments = {name: _hashable(argument) for name, argument in node.arguments.items()}
-    if node.name in ("add", "mul") and node.argument("alpha") in (None, 1):
-        arguments = {"either order": frozenset(node.inputs)}
-    return node.name, node.value.dtype, node.gradients, tuple(arguments.items())
-
-
-def _hashable(argument: Any) -> Hashable:
-    return tuple(map(_hashable, argument)) if isinstance(argument, (list, tuple)) else argument
+    commutes = node.name in ("add", "mul") and node.argument("alpha") in (None, 1)
+    # A node's `repr` is its identity, so no values are printed here.
+    arguments = frozenset(node.inputs) if commutes else repr(node.arguments)
+    return node.name, node.value.dtype, node.gradients, arguments
 
 
 def _replaced(argument: Any, repeats: dict[Node, Node]) -> Any:

@@ -30,7 +30,7 @@ class Float64Run:
         for node in nodes:
             if node.operator and node not in changed and changed.intersection(node.inputs):
                 changed.add(node)
-                self._calls[node] = prepared(node, precise=True)
+                self._calls[node] = operator_of(node)
         fixed = {operand for node in self._calls for operand in node.operands} - changed
         self._fixed = {node: node.value.to(widened(node.value.dtype)) for node in fixed}
 
@@ -59,21 +59,19 @@ def widened(dtype: torch.dtype) -> torch.dtype:
     return torch.float64 if dtype.is_floating_point else dtype
 
 
-def run_operator(node: Node, values: Values, *, precise: bool = True) -> list[Tensor]:
-    """All the results of the node's operator, with `values` in place of the recorded ones."""
-    return prepared(node, precise=precise)(values)
+def operator_of(node: Node, *, in_float64: bool = True) -> Callable[[Values], list[Tensor]]:
+    """A function that gives all the results of the node's operator for other values.
 
-
-def prepared(node: Node, *, precise: bool) -> Callable[[Values], list[Tensor]]:
-    """`run_operator` for one node, with all the work done that is the same for any values."""
+    An argument that is not among those values stays as it was recorded.
+    """
 
     def fill(item: Any, values: Values) -> Any:
         if isinstance(item, Node):
             tensor = values.get(item, item.value)
-            return tensor.to(widened(tensor.dtype)) if precise else tensor
+            return tensor.to(widened(tensor.dtype)) if in_float64 else tensor
         if isinstance(item, (list, tuple)):
             return [fill(part, values) for part in item]
-        return widened(item) if precise and isinstance(item, torch.dtype) else item
+        return widened(item) if in_float64 and isinstance(item, torch.dtype) else item
 
     varying = {name: item for name, item in node.arguments.items() if any(nodes_in(item))}
     fixed = {name: fill(item, {}) for name, item in node.arguments.items() if name not in varying}

@@ -18,7 +18,7 @@ from assignment.trace.call_tracker import TorchCall
 from assignment.trace.faults import is_out_of_memory
 from assignment.trace.graph.nodes import Escape, Graph, Node, nodes_in
 from assignment.trace.graph.recorder import operator_node
-from assignment.trace.graph.running import patched, run_operator
+from assignment.trace.graph.running import operator_of, patched
 from assignment.trace.recording import steps
 from assignment.trace.recording.allowed import RARE, has_safe_arguments, is_allowed
 from assignment.trace.recording.packing import DTYPES, BadRecording, unpack
@@ -136,7 +136,7 @@ class _GraphBuilder:
         try:
             if not has_safe_arguments(nodes[0]):
                 raise ValueError("its arguments make no sense")
-            results = run_operator(nodes[0], {}, precise=False)
+            results = operator_of(nodes[0], in_float64=False)({})
             for node in nodes:
                 node.value, node.gradients = results[node.output], step.gradients
         except Exception as error:

@@ -13,7 +13,7 @@ from assignment.learn.layout import channels_last, kernels_among
 from assignment.spec.failures import Crash
 from assignment.trace.faults import crash_of, is_out_of_memory
 from assignment.trace.graph.nodes import Graph, Node, reachable
-from assignment.trace.graph.running import prepared
+from assignment.trace.graph.running import operator_of
 from assignment.trace.recording import steps
 from assignment.trace.recording.allowed import is_allowed
 from assignment.trace.tensors import is_dense
@@ -37,7 +37,7 @@ def is_unlisted(node: Node) -> bool:
     return refused or node.name == steps.UNLISTED
 
 
-def stands_for_its_model(graph: Graph) -> bool:
+def trains_like_its_model(graph: Graph) -> bool:
     """Whether a replay has the model's outputs and gradients on every batch.
 
     It may not if Python has looked at a value, or if autograd was told anything special.
@@ -84,7 +84,7 @@ class Replay:
 
     def _prepare(self) -> None:
         computed = (node for node in self.nodes if node.operator and node not in self._fixed)
-        self._calls = {node: prepared(node, precise=False) for node in computed}
+        self._calls = {node: operator_of(node, in_float64=False) for node in computed}
 
     @property
     def takes_any_layout(self) -> bool:

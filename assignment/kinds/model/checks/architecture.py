@@ -11,10 +11,10 @@ from assignment.kinds.model.checks.networks import Network, found_branches, foun
 from assignment.kinds.model.checks.stages import FoundStage, meets, worded
 from assignment.kinds.model.contract import INPUT, JOINS, StageSpec
 from assignment.kinds.model.evidence import Trace
-from assignment.spec.layers import LayerKind
+from assignment.spec.layers import WITH_WEIGHTS, LayerKind
 from assignment.spec.result import Finding
 
-MAPS = ("affine", "convolution", "embedding")
+MAPS = {kind.value for kind in WITH_WEIGHTS}
 SKIP_HINT = "two branches must meet; does `forward` keep the earlier tensor until it needs it?"
 MOST_PAIRINGS = 5000  # branches that begin alike can be paired in many ways
 
@@ -34,7 +34,7 @@ def architecture_findings(case: ModelCase, trace: Trace, mode: str) -> Iterator[
     final = {id(trace.operations[index]) for index in last}
 
     def is_left_to_logits(stage: StageSpec | FoundStage) -> bool:
-        """It reports dropout that stays on, and a final activation that the task does not have."""
+        """`logits` reports dropout in eval mode, and a final activation that the task lacks."""
         if stage.op == "activation" and isinstance(stage, FoundStage):
             return id(stage.operation) in final
         return stage.op == "dropout" and mode == "eval"
@@ -141,7 +141,10 @@ def _wrong_stage(
     gap: FoundStage | None,
     after: str,
 ) -> Finding:
-    """`gap` is the last right stage of a model that has too few."""
+    """Report that `stage` stands where `spec` should. Either is None at its network's end.
+
+    If the model has too few stages, `gap` is its last right one.
+    """
     at, found = (stage.operation.at, worded(stage)) if stage else (None, "the output")
     hint = "run `lab summary`, and compare each line with the docstring of the task"
     if stage and stage.bypassed:

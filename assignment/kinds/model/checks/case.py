@@ -28,7 +28,7 @@ class ModelCase(Case[ModelContract]):
 
     @property
     def running(self) -> Structure:
-        """The structure of a model that gives an output. For any other, the check is skipped."""
+        """The structure, for a check that needs an output. Without one, the check is skipped."""
         if not (self.structure.traces and self.structure.uses_input):
             raise Blocked
         return self.structure

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 from assignment.kinds.model.checks.architecture import SKIP_HINT, architecture_findings
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.checks.names import NOUNS, with_example
 from assignment.kinds.model.checks.near_misses import NearMiss, near_miss, stride_one
 from assignment.kinds.model.checks.paths import (
     after,
+    found_in_order,
     is_map,
     longest_run,
-    matched,
     named,
     on_path,
     repeated_layer,
@@ -23,6 +22,21 @@ from assignment.kinds.model.evidence import Trace
 from assignment.spec.layers import LayerKind
 from assignment.spec.result import Finding
 
+# What messages call each kind of layer: our word, and PyTorch's name beside it.
+NAMES = {
+    LayerKind.AFFINE: ("affine map", "`nn.Linear`"),
+    LayerKind.CONVOLUTION: ("convolution", "such as `nn.Conv2d`"),
+    LayerKind.EMBEDDING: ("embedding", "`nn.Embedding`"),
+    LayerKind.NONLINEARITY: ("nonlinearity", "such as `nn.ReLU`"),
+    LayerKind.ACTIVATION: ("activation", "such as `nn.ReLU`"),
+    LayerKind.NORMALISATION: ("normalisation", "such as `nn.BatchNorm2d`"),
+    LayerKind.POOLING: ("pooling step", "such as `nn.MaxPool2d`"),
+    LayerKind.DOWNSAMPLING: ("downsampling step", "a step that makes the image smaller"),
+    LayerKind.DROPOUT: ("dropout", "`nn.Dropout`"),
+    LayerKind.SOFTMAX: ("softmax", "`nn.Softmax`"),
+    LayerKind.SKIP: ("skip connection", "a way for the data to go around some layers"),
+}
+NOUNS = {kind: noun for kind, (noun, _) in NAMES.items()}
 MISSING_HINTS = {
     LayerKind.NONLINEARITY: "`nn.Linear` layers with nothing between them act as one "
     "`nn.Linear`; what must come between them?",
@@ -75,7 +89,7 @@ def _forbidden(case: ModelCase, trace: Trace) -> Iterator[Finding]:
             yield Finding.of(
                 f"forbidden {NOUNS[kind]}",
                 operation.at or case.method("forward"),
-                expected=f"no {with_example(kind)} between input and output",
+                expected=f"no {_with_example(kind)} between input and output",
                 found=f"the data passes through {named(operation)}".removesuffix(","),
                 hint="this task does not allow this step; read the task's description again",
             )
@@ -86,7 +100,7 @@ def _counts(case: ModelCase, trace: Trace, mode: str) -> Iterator[Finding]:
         if kind is LayerKind.DROPOUT and mode == "eval":
             continue
         run = longest_run(trace, kind)
-        expected = f"{_amount(count)} {with_example(kind, count.max or count.min)}"
+        expected = f"{_amount(count)} {_with_example(kind, count.max or count.min)}"
         expected += " between input and output"
         if len(run) < count.min:
             yield _missing(case, trace, kind, expected, f"only {len(run)}" if run else "none")
@@ -100,6 +114,11 @@ def _counts(case: ModelCase, trace: Trace, mode: str) -> Iterator[Finding]:
             )
 
 
+def _with_example(kind: LayerKind, count: int = 1) -> str:
+    noun, example = NAMES[kind]
+    return f"{noun}{'s' * (count > 1)} ({example})"
+
+
 def _amount(count: Count) -> str:
     if count.max is None:
         return f"at least {count.min}"
@@ -108,10 +127,10 @@ def _amount(count: Count) -> str:
 
 def _order(case: ModelCase, trace: Trace) -> Iterator[Finding]:
     order = case.task.layers.order
-    if (count := matched(trace, order)) < len(order):
+    if (count := found_in_order(trace, order)) < len(order):
         kind = order[count]
         found = f"no {NOUNS[kind]}" + (f" after the {NOUNS[order[count - 1]]}" if count else "")
-        expected = "in this order: " + ", ".join(map(with_example, order))
+        expected = "in this order: " + ", ".join(map(_with_example, order))
         # With the last step missing, it is the step before it that came too late.
         misplaced = order[count - 1] if count and len(longest_run(trace, kind)) > 1 else kind
         yield _missing(case, trace, misplaced, expected, found)

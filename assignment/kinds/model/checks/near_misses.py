@@ -38,8 +38,8 @@ STRIDE_HINT = "the stride is how far the window moves at each step; which stride
 
 class NearMiss(NamedTuple):
     at: Location | None
-    cause: str  # it may quote the student's process
-    hint: str  # it never does
+    cause: str  # it may hold names that the student's process reported
+    hint: str  # only the kit's own words
 
 
 def near_miss(structure: Structure, trace: Trace, kind: LayerKind) -> NearMiss | None:
@@ -71,7 +71,7 @@ def _name(structure: Structure, operation: Operation) -> str:
 
 
 def _near_misses(structure: Structure, trace: Trace, kind: LayerKind) -> Iterator[NearMiss]:
-    """The most certain ones come first."""
+    """Yield the possible causes, with the most certain ones first."""
     calls = CALLS.get(kind, ())
     alike = {
         index: operation

@@ -74,9 +74,7 @@ def found_branches(trace: Trace) -> Network[FoundStage]:
         stage = FoundStage.of(operation)
         is_layer = stage and (stage.op != "activation" or stage.function)
         if operation.join in JOINS and len(sources) > 1 and not is_layer:
-            stage = FoundStage(
-                operation.join, operation.shape[1:], None, None, None, None, operation
-            )
+            stage = FoundStage(operation.join, operation, operation.shape[1:])
         if stage and sources:
             network.stages[index], network.sources[index] = stage, sources
         behind[index] = {index} if stage or not sources else sources

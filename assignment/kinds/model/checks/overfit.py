@@ -40,7 +40,10 @@ def findings(case: ModelCase) -> Iterator[Finding]:
 
 
 def deciding_fit(case: ModelCase) -> Fit:
-    """The model's own training can always fail it. It can pass it only where the verifier says."""
+    """The training that counts: the child's if it failed, and otherwise the verifier's.
+
+    A child's success is believed only if the verifier could not train the recording.
+    """
     own = case.section(OwnOverfit).fit
     if own and not own.halved:
         return own

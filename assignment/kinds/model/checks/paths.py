@@ -82,7 +82,7 @@ def _repeats(operation: Operation, earlier: Iterable[Operation]) -> bool:
     )
 
 
-def matched(trace: Trace, order: Sequence[LayerKind]) -> int:
+def found_in_order(trace: Trace, order: Sequence[LayerKind]) -> int:
     """How many kinds of `order`, from its start, occur one after another on some path."""
     reached: dict[int, int] = {}
     for index, operation in on_path(trace):

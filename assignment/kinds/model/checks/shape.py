@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from assignment.kinds.causes.clues import ClassFacts
 from assignment.kinds.common.checks import Unseen
-from assignment.kinds.common.crashes import shown
+from assignment.kinds.common.crashes import crash_finding, shown
 from assignment.kinds.model.checks.case import ModelCase, with_arguments
-from assignment.kinds.model.checks.crashes import explain_build, explain_call, lost_batch
 from assignment.kinds.model.checks.near_misses import made_at
 from assignment.kinds.model.checks.paths import is_map, on_path
-from assignment.kinds.model.evidence import Build, Output
+from assignment.kinds.model.evidence import Build, Operation, Output
+from assignment.spec.failures import Crash
 from assignment.spec.result import Finding
 
 
@@ -22,9 +24,9 @@ def findings(case: ModelCase) -> Iterator[Finding]:
     for build in first if by_default else structure.builds:
         wrong = next((output for output in build.outputs if not output.fits), None)
         if build.crash:
-            yield explain_build(case, build, build.crash)
+            yield _crashed(case, build, build.crash)
         elif wrong and wrong.crash:
-            yield explain_call(case, build, wrong, wrong.crash)
+            yield _crashed(case, build, wrong.crash, wrong)
         elif wrong:
             yield _wrong_output(case, build, wrong)
         if build.crash or wrong:
@@ -60,6 +62,38 @@ def findings(case: ModelCase) -> Iterator[Finding]:
             found=f"they change when the other samples in the batch change{culprit}",
             hint="axis 0 (`dim=0`) is the batch: which step works along it, or along all axes?",
         )
+
+
+def _crashed(case: ModelCase, build: Build, crash: Crash, call: Output | None = None) -> Finding:
+    """Explain a crash in a call of the model or, without `call`, in its constructor."""
+    definition, arguments = case.structure.definition, with_arguments(build.arguments)
+    facts = ClassFacts(
+        methods=definition.methods,
+        at=case.definition,
+        is_module=definition.is_module,
+        has_forward=definition.has_forward,
+        misplaced_forward=definition.misplaced_forward,
+    )
+    method, expected = "__init__", f"the model can be made{arguments or ' with no arguments'}"
+    if call:
+        inputs = case.call_spec(build.arguments | call.lengths).inputs
+        given = " and ".join(shown((call.batch, *each.shape)) for each in inputs)
+        method, expected = "forward", f"the model runs on {given} in {call.mode} mode{arguments}"
+        # Recurrent layers and attention move the batch axis as a matter of course.
+        lost = None if case.task.lengths else _lost_batch(call)
+        facts = replace(facts, batch=call.batch, lost_batch=lost)
+    return crash_finding(crash, expected, case.method(method), case.job.program.code(), facts)
+
+
+def _lost_batch(output: Output) -> Operation | None:
+    """The step from which the leading axis is no longer the batch."""
+    culprit = None
+    for _, operation in on_path(output.trace) if output.trace else ():
+        if len(operation.shape) > 1 and operation.shape[0] == output.batch:
+            culprit = None
+        else:
+            culprit = culprit or operation
+    return culprit
 
 
 def _unused_input(case: ModelCase) -> str | None:
@@ -109,7 +143,7 @@ def _wrong_output(case: ModelCase, build: Build, output: Output) -> Finding:
             hint = "each position needs one score for each class; what sets the size of that axis?"
     elif output.classes and len(output.shape) > len(wanted):
         hint = "an axis of length 1 is still an axis; which step can remove it and keep the batch?"
-    elif culprit := lost_batch(output):
+    elif culprit := _lost_batch(output):
         mistake, at = "batch axis lost", culprit.at or at
         found += f", because `{culprit.name}` removes the batch axis"
         hint = "axis 0 must stay the batch at every step, even when it holds one sample"

@@ -33,12 +33,12 @@ class FoundStage:
     """A stage of the student's model. It may be one that no `StageSpec` could name."""
 
     op: str
-    shape: Shape
-    function: str | None
-    kernel: Shape | None
-    stride: Shape | None
-    rate: float | None
     operation: Operation
+    shape: Shape
+    function: str | None = None
+    kernel: Shape | None = None
+    stride: Shape | None = None
+    rate: float | None = None
     bypassed: bool = False  # some data skips the stage before it
 
     def continued_by(self, later: FoundStage) -> FoundStage | None:
@@ -54,7 +54,7 @@ class FoundStage:
         if (kind := next((kind for kind in STAGED if kind in operation.kinds), None)) is None:
             return None
         settings = operation.function, operation.kernel, operation.stride, operation.rate
-        return cls(kind.value, operation.shape[1:], *settings, operation)
+        return cls(kind.value, operation, operation.shape[1:], *settings)
 
 
 StageT = TypeVar("StageT", StageSpec, FoundStage)
@@ -100,9 +100,8 @@ def _same_sizes(found: Shape | None, wanted: Shape | None) -> bool:
 
 def worded(spec: StageSpec | FoundStage) -> str:
     if spec.op in JOINS:
-        return f"the {JOINS[spec.op]} of the branches" + (
-            f", {shown(spec.shape)}" * bool(spec.shape)
-        )
+        shape = f", {shown(spec.shape)}" if spec.shape else ""
+        return f"the {JOINS[spec.op]} of the branches{shape}"
     words = " ".join(filter(None, [spec.function, spec.op])).removeprefix("elements ")
     words += " map (`nn.Linear`)" * (spec.op == "affine")
     if spec.op == "activation":

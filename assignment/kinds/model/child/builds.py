@@ -106,7 +106,7 @@ def _try_every_size(
     if made.crash is not None:
         return TriedBuild(Build(arguments=values, accepted=accepted, crash=made.crash))
     built = made.value
-    outputs = _search(built)
+    outputs = _call_at_many_sizes(built)
     working = None
     if best := _best(outputs):
         by_mode = {output.mode: output for output in outputs if output.batch == best.batch}
@@ -125,8 +125,8 @@ def _try_every_size(
     return TriedBuild(_record_of(built, values, outputs, accepted), built, working)
 
 
-def _search(built: BuiltModel) -> list[Output]:
-    """A model with its batch size written in fails `shape`. The other checks use that size."""
+def _call_at_many_sizes(built: BuiltModel) -> list[Output]:
+    """Call the model at the usual batch sizes. If none works, look for one written in its code."""
     outputs = [_output(built, mode, size) for mode, size in CALLS]
     for size in () if _best(outputs) else likely_batch_sizes(built, outputs[0]):
         outputs.append(_output(built, "eval", size))
@@ -153,7 +153,7 @@ def _try_one_size(
         return Build(arguments=values, crash=made.crash)
     output = _output(made.value, *call)
     if or_any_other and not output.has_scores:
-        output = _best(_search(made.value)) or output
+        output = _best(_call_at_many_sizes(made.value)) or output
     return _record_of(made.value, values, [output])
 
 

@@ -78,7 +78,7 @@ class BuiltModel:
     registered: dict[str, nn.Parameter]  # as the constructor left them
     dtype: torch.dtype
     spec: CallSpec
-    # Layers and weights that the model uses without registering. Only `parameters` objects.
+    # Layers and weights that are used but not registered. That costs only the check `parameters`.
     unregistered_layers: nn.ModuleList = field(default_factory=nn.ModuleList)
     unregistered_weights: list[Tensor] = field(default_factory=list)
     tracked: set[Mode] = field(default_factory=set)  # the modes that have run under the tracker

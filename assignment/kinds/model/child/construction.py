@@ -18,13 +18,13 @@ from assignment.kinds.model.child.parameter_table import ParameterTable
 from assignment.kinds.model.evidence import Build, Construction, Definition, Mode, Output
 from assignment.kinds.model.measures.graphs import ModelPasses
 from assignment.kinds.model.measures.overfit import is_constant
-from assignment.kinds.model.measures.probes import NumericProbes, holds_for_any_batch
+from assignment.kinds.model.measures.probes import NumericProbes, replays_on_other_samples
 from assignment.kinds.model.measures.samples import CALL_SEED
 from assignment.kinds.model.measures.wrapping import gives_scores
 from assignment.learn.seeding import drew_since
 from assignment.spec.recording import Recording
 from assignment.trace.graph.nodes import Graph
-from assignment.trace.recording.replay import stands_for_its_model
+from assignment.trace.recording.replay import trains_like_its_model
 from assignment.trace.recording.writer import RecordingWriter
 
 
@@ -99,7 +99,7 @@ def _written(
         if fits and built.spec.is_classifier:
             training = writer.write(graph)
         as_recorded &= fits and not drew_since(CALL_SEED, with_torch=False)
-        as_recorded &= all(map(stands_for_its_model, [graph, *graphs]))
+        as_recorded &= all(map(trains_like_its_model, [graph, *graphs]))
     indices = {
         number: index
         for graph in graphs
@@ -120,7 +120,7 @@ def _probed(recorded: RecordedModel) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if graph := working.graphs.get("eval"):
         probes = NumericProbes(partial(built.scores, "eval"), graph, built.spec)
-        found["mixes_samples"] = probes.mixes_samples(by_size_only=holds_for_any_batch(graph))
+        found["mixes_samples"] = probes.mixes_samples(by_size_only=replays_on_other_samples(graph))
         found["varies"] = probes.varies(new_weights_each_call=recorded.new_weights_each_call)
     if built.maker.task.probes_dependence:
         found["dependences"] = tuple(own_dependences(working))

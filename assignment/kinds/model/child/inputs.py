@@ -9,21 +9,24 @@ from torch import Tensor
 
 from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.evidence import MISSING_DEPENDENCES, Culprit, Dependence, InputChange
-from assignment.kinds.model.measures.dependence import DependenceProbes, draws_by_the_data
-from assignment.kinds.model.measures.probes import culprit_at, holds_for_any_batch
+from assignment.kinds.model.measures.dependence import DependenceProbes, noise_depends_on_data
+from assignment.kinds.model.measures.probes import culprit_at, replays_on_other_samples
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 from assignment.trace.tensors import agree
 
 
 def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
-    """The verifier probes the longest inputs if it can. A mask may be wrong only for shorter."""
+    """Probe the model at a middle length, since a mask may be wrong only for short inputs.
+
+    The longest length is probed too, if the verifier cannot do that with the recording.
+    """
     task = working.built.maker.task
     middle = task.middle_lengths()
     for mode, graph in working.graphs.items():
-        if draws_by_the_data(graph):
+        if noise_depends_on_data(graph):
             continue
-        for lengths in [middle] if holds_for_any_batch(graph) else [middle, {}]:
+        for lengths in [middle] if replays_on_other_samples(graph) else [middle, {}]:
             built = working.built.at_lengths(lengths)
             run = partial(built.scores, mode)
             record = partial(built.record, mode, built.batch(working.batch))

@@ -27,7 +27,7 @@ class NoOutput(Exception):
     """The model, or its recording, did not run on a changed batch."""
 
 
-def draws_by_the_data(graph: Graph) -> bool:
+def noise_depends_on_data(graph: Graph) -> bool:
     """Whether other inputs would shift the random numbers, as with dropout behind a router."""
     routes = any(escape.node.value.numel() > 1 for escape in graph.data_escapes)
     drawing = [node for node in graph.nodes if node.draws and node.on_path]

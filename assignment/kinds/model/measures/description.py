@@ -14,18 +14,14 @@ def describe(graph: Graph, indices: dict[Node, int]) -> Trace:
     for node in graph.nodes:
         if not node.from_input:
             continue
-        last = groups[-1] if groups else None
-        is_apart = not last or node in graph.inputs or (node.is_map and _has_map(last))
-        if is_apart or node.call is not groups[-1][0].call:
+        is_same_call = node not in graph.inputs and node.call is groups[-1][0].call
+        # A call that runs several maps, as an LSTM does, gives an operation for each.
+        if not is_same_call or (node.is_map and any(each.is_map for each in groups[-1])):
             groups.append([])
         groups[-1].append(node)
         position[node] = len(groups) - 1
     operations = (_operation(group, position, indices) for group in groups)
     return Trace(operations=tuple(operations))
-
-
-def _has_map(group: list[Node]) -> bool:
-    return any(node.is_map for node in group)
 
 
 def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node, int]) -> Operation:

@@ -52,7 +52,7 @@ class Lesson:
 
     @classmethod
     def of(cls, spec: CallSpec, size: int, dtype: torch.dtype, device: str) -> Lesson:
-        """A free design learns one batch of this size, so that the narrowest one still can."""
+        """A model that is no classifier gets only `size` samples, which a small one can learn."""
         inputs, targets = trial_pairs(spec)
         if not spec.is_classifier:
             rows = torch.arange(size) % len(inputs)

@@ -39,8 +39,8 @@ def first_not_finite(graph: Graph) -> Culprit | None:
     return culprit_at(next((node for node in graph.nodes if node in behind and node.call), None))
 
 
-def holds_for_any_batch(graph: Graph) -> bool:
-    """Whether the graph can be probed in the place of its model, on a batch of the same size."""
+def replays_on_other_samples(graph: Graph) -> bool:
+    """Whether the graph computes what its model does on any other batch of the same size."""
     return not graph.data_escapes and not any(
         node.opaque or is_unlisted(node) or node.name == PACKING for node in graph.path
     )

@@ -26,7 +26,7 @@ def mark_unit_length(graph: Graph) -> None:
 def mark_final_activations(graph: Graph, spec: CallSpec) -> None:
     """Mark the activations that end a free design. A gate beside a raw branch is not one."""
     path = graph.path
-    limits = {node for node in path if _limits(node, path[-1])}
+    limits = {node for node in path if _bounds_its_values(node, path[-1])}
     ends = reachable(path[-1:], lambda n: () if n.is_map or n in limits else n.data_inputs)
     is_raw = any(node.is_map for node in ends)
     for node in path:
@@ -36,8 +36,11 @@ def mark_final_activations(graph: Graph, spec: CallSpec) -> None:
             node.pre_activation = None
 
 
-def _limits(node: Node, output: Node) -> bool:
-    """Weighing one branch by another, or summing squares into a distance, limits no output."""
+def _bounds_its_values(node: Node, output: Node) -> bool:
+    """Whether it is a softmax or a true activation.
+
+    A product of two branches and the squares in a distance are nonlinear, but bound nothing.
+    """
     if LayerKind.ACTIVATION not in node.kinds or node.value.numel() > output.value.numel():
         return LayerKind.SOFTMAX in node.kinds
     shapes = [source.value.shape for source in node.data_inputs]
@@ -54,20 +57,20 @@ def gives_log_probabilities(graph: Graph, spec: CallSpec) -> bool:
 def ends_in_activation(graph: Graph) -> bool:
     """A softmax counts too. A log-softmax does not, because it leaves the loss as it is."""
     last = _after_last_map(graph)
-    return any(_stand_in(node) and node.function != "log_softmax" for node in last)
+    return any(_raw_input(node) and node.function != "log_softmax" for node in last)
 
 
 def cut_final_activation(graph: Graph) -> None:
     """Take the final activation or softmax out of the graph, so that it gives the raw scores."""
     for node in _after_last_map(graph):
-        if source := _stand_in(node):
+        if source := _raw_input(node):
             shape = node.value.shape
             node.operator = lambda value, shape=shape: value.reshape(shape)
             node.arguments, node.inputs, node.output = {"value": source}, [source], 0
     graph.connect()
 
 
-def _stand_in(node: Node) -> Node | None:
+def _raw_input(node: Node) -> Node | None:
     """The input of an activation, if it can take the activation's place."""
     source = node.pre_activation
     if not (source and source.value.is_floating_point() and node.value.is_floating_point()):
@@ -79,8 +82,5 @@ def _stand_in(node: Node) -> Node | None:
 
 def _after_last_map(graph: Graph) -> list[Node]:
     path = graph.path
-    before: set[Node] = set()
-    for node in reversed(path):
-        if node.is_map or node in before:
-            before.update(node.inputs)
-    return [node for node in path if node not in before and not node.is_map]
+    before = reachable([node for node in path if node.is_map], lambda node: node.data_inputs)
+    return [node for node in path if node not in before]

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Culprit, Dependence, Mode
-from assignment.kinds.model.measures.dependence import DependenceProbes, draws_by_the_data
+from assignment.kinds.model.measures.dependence import DependenceProbes, noise_depends_on_data
 from assignment.kinds.model.measures.probes import culprit_at
 from assignment.kinds.model.verifier.fixed_numbers import is_running_statistic
 from assignment.learn.data.batches import InputBatch
@@ -20,11 +20,11 @@ from assignment.trace.recording.replay import is_range_check, is_unlisted
 
 
 def dependences(graph: Graph, mode: Mode, task: ModelContract) -> list[Dependence]:
-    """Where values left torch on their way, a replay shows nothing, and the child's probes do."""
+    """Probe the recording. If values left torch, it cannot tell, and the child's probes must."""
     seen = (escape.node for escape in graph.data_escapes)
     holds_numbers = any(n.value.dtype != torch.bool and not is_range_check(n) for n in seen)
     is_broken = any(node.opaque or is_unlisted(node) for node in graph.path)
-    if holds_numbers or is_broken or draws_by_the_data(graph):
+    if holds_numbers or is_broken or noise_depends_on_data(graph):
         return []
     if "causality" in task.checks and (state := _kept_state(graph)):
         return [Dependence(on="last call", mode=mode, culprit=culprit_at(state))]

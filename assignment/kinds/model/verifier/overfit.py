@@ -20,7 +20,7 @@ from assignment.kinds.model.measures.overfit import (
 from assignment.kinds.model.measures.samples import trial_batch
 from assignment.kinds.model.measures.scores import cut_final_activation, ends_in_activation
 from assignment.kinds.model.measures.wrapping import unwrap
-from assignment.kinds.model.verifier.graphs import graph_with_scores
+from assignment.kinds.model.verifier.rebuilding import graph_with_scores
 from assignment.learn.seeding import seed_everything
 from assignment.spec.failures import Crash
 from assignment.spec.training import CallSpec
@@ -30,7 +30,7 @@ from assignment.trace.recording.replay import (
     Replay,
     ReplayedModel,
     ReplayFailed,
-    stands_for_its_model,
+    trains_like_its_model,
 )
 from assignment.trace.tensors import is_dense
 
@@ -47,11 +47,11 @@ def overfit_recording(
     if written := reader.passes.training:
         small, training = training, graph_with_scores(reader, written, spec)
         unwrap(training, spec)
-        if ends_in_activation(small) and stands_for_its_model(training):
+        if ends_in_activation(small) and trains_like_its_model(training):
             classify(training, lambda _: Graph(), spec)
     maps = (node for graph in graphs.values() for node in graph.path if node.is_map)
     has_layer = any(source.weights for node in maps for source in node.inputs)
-    if has_layer and not all(map(stands_for_its_model, [training, *graphs.values()])):
+    if has_layer and not all(map(trains_like_its_model, [training, *graphs.values()])):
         return Overfit()
     for graph in filter(ends_in_activation, [evaluation, training]):  # `logits` alone reports that
         cut_final_activation(graph)

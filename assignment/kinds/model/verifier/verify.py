@@ -17,14 +17,14 @@ from assignment.kinds.model.measures.graphs import ModelPasses, classify
 from assignment.kinds.model.measures.probes import (
     NumericProbes,
     first_not_finite,
-    holds_for_any_batch,
+    replays_on_other_samples,
 )
 from assignment.kinds.model.measures.scores import gives_log_probabilities
 from assignment.kinds.model.measures.wrapping import unwrap
 from assignment.kinds.model.verifier.dependence import dependences, gradient_stop
 from assignment.kinds.model.verifier.fixed_numbers import fixed_numbers
-from assignment.kinds.model.verifier.graphs import graph_with_scores, wrong_shape
 from assignment.kinds.model.verifier.overfit import overfit_recording
+from assignment.kinds.model.verifier.rebuilding import graph_with_scores, wrong_shape
 from assignment.learn.data.batches import InputBatch
 from assignment.learn.seeding import seed_everything
 from assignment.spec.training import CallSpec
@@ -53,13 +53,13 @@ def verify_model(
         wrong = next(_wrong_shapes(graphs, spec), None)
         for graph in graphs.values():
             unwrap(graph, spec)
-        indices = _parameter_indices(reader, graphs)
+        indices, weights = _parameters(reader, graphs)
         uses_input = bool(graphs) and all(graph.uses_input for graph in graphs.values())
         has_budget = job.task.max_parameters and spec.is_classifier
         yield Computation(
             traces={mode: describe(graph, indices) for mode, graph in graphs.items()},
             wrong_shape=wrong,
-            weights=_weights(indices),
+            weights=weights,
             fixed=fixed_numbers(graphs.items(), reader) if has_budget else FixedNumbers(),
             uses_input=uses_input,
             not_finite=next(filter(None, map(first_not_finite, graphs.values())), None),
@@ -85,28 +85,22 @@ def _wrong_shapes(graphs: dict[Mode, Graph], spec: CallSpec) -> Iterator[Output]
             yield Output(mode=mode, batch=graph.batch_size, shape=shape, floating=True)
 
 
-def _parameter_indices(reader: Reader, graphs: dict[Mode, Graph]) -> dict[Node, int]:
-    """Each parameter that the output depends on must be one of those that the child lists."""
+def _parameters(
+    reader: Reader, graphs: dict[Mode, Graph]
+) -> tuple[dict[Node, int], dict[int, Weight]]:
+    """For each parameter on the path, its place in the child's list, and what is at that place."""
     listed = reader.passes.parameters
     by_tensor = {tensor: listed[n] for n, tensor in enumerate(reader.tensors) if n in listed}
     used = {node: leaf for graph in graphs.values() for node, leaf in graph.parameters.items()}
     if any(leaf not in by_tensor for leaf in used.values()):
         raise BadRecording("it uses a parameter that it does not list")
-    return {node: by_tensor[leaf] for node, leaf in used.items()}
-
-
-def _weights(indices: dict[Node, int]) -> dict[int, Weight]:
-    tensors: dict[int, list[Tensor]] = {}
-    for node, index in indices.items():
-        tensors.setdefault(index, []).append(node.leaf)  # type: ignore[arg-type]
-    return {
-        index: Weight(
-            size=first.numel(),
-            trainable=first.requires_grad,
-            replaced=any(other is not first for other in others),
-        )
-        for index, (first, *others) in tensors.items()
-    }
+    weights: dict[int, Weight] = {}
+    for leaf in dict.fromkeys(used.values()):
+        if (index := by_tensor[leaf]) in weights:
+            weights[index] = weights[index].replace(replaced=True)
+        else:
+            weights[index] = Weight(size=leaf.numel(), trainable=leaf.requires_grad)
+    return {node: by_tensor[leaf] for node, leaf in used.items()}, weights
 
 
 def _probed(
@@ -122,7 +116,7 @@ def _probed(
             found["dependences"] += dependences(graph, mode, task)
     if evaluation := graphs.get("eval"):
         found["log_probabilities"] = gives_log_probabilities(evaluation, spec)
-        if holds_for_any_batch(evaluation):  # otherwise the child's probes must do
+        if replays_on_other_samples(evaluation):  # otherwise the child's probes must do
             found |= _probed_in_eval_mode(reader, evaluation, spec)
     return found
 
