@@ -13,6 +13,7 @@ from assignment.spec.layers import LayerKind
 from assignment.spec.records import Location, Record, Shape
 
 Mode = Literal["eval", "train"]
+MISSING_DEPENDENCES = ("not its own", "no earlier")  # the other sorts must not exist
 NOT_DENSE = "sparse, nested or meta tensor"
 
 
@@ -190,7 +191,7 @@ class Fit(Record):
 
 
 class OwnOverfit(Section):
-    """What the model itself did. It trains only if a recording may not stand for it."""
+    """The model's own training, which is needed only if its recording may train differently."""
 
     fit: Fit | None = None
 
@@ -236,6 +237,7 @@ class Computation(Section):
     varies: Culprit | None = None
     dependences: tuple[Dependence, ...] = ()
     log_probabilities: bool = False
+    not_finite: Culprit | None = None  # the step from which the output has a NaN or an infinity
     gradient_stop: Culprit | None = None  # a step that keeps gradients from a weight or an input
 
     @model_validator(mode="after")
@@ -251,4 +253,4 @@ class Overfit(Section):
 
     from_verifier = True
 
-    fit: Fit | None = None  # None: it has a layer, but may not learn as the model itself does
+    fit: Fit | None = None  # None if the recording may not train as the model itself does

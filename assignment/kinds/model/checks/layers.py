@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from assignment.kinds.model.checks.architecture import SKIP_HINT, architecture_findings
 from assignment.kinds.model.checks.case import ModelCase
-from assignment.kinds.model.checks.names import NOUNS, with_example
 from assignment.kinds.model.checks.near_misses import NearMiss, near_miss, stride_one
 from assignment.kinds.model.checks.paths import (
     after,
+    found_in_order,
     is_map,
     longest_run,
-    matched,
     named,
     on_path,
+    repeated_layer,
     with_skips,
 )
 from assignment.kinds.model.contract import Count
@@ -22,6 +22,21 @@ from assignment.kinds.model.evidence import Trace
 from assignment.spec.layers import LayerKind
 from assignment.spec.result import Finding
 
+# What messages call each kind of layer: our word, and PyTorch's name beside it.
+NAMES = {
+    LayerKind.AFFINE: ("affine map", "`nn.Linear`"),
+    LayerKind.CONVOLUTION: ("convolution", "such as `nn.Conv2d`"),
+    LayerKind.EMBEDDING: ("embedding", "`nn.Embedding`"),
+    LayerKind.NONLINEARITY: ("nonlinearity", "such as `nn.ReLU`"),
+    LayerKind.ACTIVATION: ("activation", "such as `nn.ReLU`"),
+    LayerKind.NORMALISATION: ("normalisation", "such as `nn.BatchNorm2d`"),
+    LayerKind.POOLING: ("pooling step", "such as `nn.MaxPool2d`"),
+    LayerKind.DOWNSAMPLING: ("downsampling step", "a step that makes the image smaller"),
+    LayerKind.DROPOUT: ("dropout", "`nn.Dropout`"),
+    LayerKind.SOFTMAX: ("softmax", "`nn.Softmax`"),
+    LayerKind.SKIP: ("skip connection", "a way for the data to go around some layers"),
+}
+NOUNS = {kind: noun for kind, (noun, _) in NAMES.items()}
 MISSING_HINTS = {
     LayerKind.NONLINEARITY: "`nn.Linear` layers with nothing between them act as one "
     "`nn.Linear`; what must come between them?",
@@ -49,6 +64,7 @@ def _first_broken_rule(case: ModelCase, trace: Trace, mode: str) -> list[Finding
         trace = with_skips(trace)
     rules = [_forbidden(case, trace), _counts(case, trace, mode), _order(case, trace)]
     rules += [_dimensions(case, trace), architecture_findings(case, trace, mode)]
+    rules += [_shared_stage(case, trace)]
     return next(filter(None, map(list, rules)), [])
 
 
@@ -73,7 +89,7 @@ def _forbidden(case: ModelCase, trace: Trace) -> Iterator[Finding]:
             yield Finding.of(
                 f"forbidden {NOUNS[kind]}",
                 operation.at or case.method("forward"),
-                expected=f"no {with_example(kind)} between input and output",
+                expected=f"no {_with_example(kind)} between input and output",
                 found=f"the data passes through {named(operation)}".removesuffix(","),
                 hint="this task does not allow this step; read the task's description again",
             )
@@ -84,7 +100,7 @@ def _counts(case: ModelCase, trace: Trace, mode: str) -> Iterator[Finding]:
         if kind is LayerKind.DROPOUT and mode == "eval":
             continue
         run = longest_run(trace, kind)
-        expected = f"{_amount(count)} {with_example(kind, count.max or count.min)}"
+        expected = f"{_amount(count)} {_with_example(kind, count.max or count.min)}"
         expected += " between input and output"
         if len(run) < count.min:
             yield _missing(case, trace, kind, expected, f"only {len(run)}" if run else "none")
@@ -98,6 +114,11 @@ def _counts(case: ModelCase, trace: Trace, mode: str) -> Iterator[Finding]:
             )
 
 
+def _with_example(kind: LayerKind, count: int = 1) -> str:
+    noun, example = NAMES[kind]
+    return f"{noun}{'s' * (count > 1)} ({example})"
+
+
 def _amount(count: Count) -> str:
     if count.max is None:
         return f"at least {count.min}"
@@ -106,10 +127,10 @@ def _amount(count: Count) -> str:
 
 def _order(case: ModelCase, trace: Trace) -> Iterator[Finding]:
     order = case.task.layers.order
-    if (count := matched(trace, order)) < len(order):
+    if (count := found_in_order(trace, order)) < len(order):
         kind = order[count]
         found = f"no {NOUNS[kind]}" + (f" after the {NOUNS[order[count - 1]]}" if count else "")
-        expected = "in this order: " + ", ".join(map(with_example, order))
+        expected = "in this order: " + ", ".join(map(_with_example, order))
         # With the last step missing, it is the step before it that came too late.
         misplaced = order[count - 1] if count and len(longest_run(trace, kind)) > 1 else kind
         yield _missing(case, trace, misplaced, expected, found)
@@ -151,9 +172,26 @@ def _nearest_step(case: ModelCase, trace: Trace, kind: LayerKind, hint: str) -> 
     if kind is LayerKind.DOWNSAMPLING and unstrided:
         return stride_one(case.structure, unstrided[-1])._replace(hint=hint)
     if kind in (LayerKind.NONLINEARITY, LayerKind.ACTIVATION) and len(maps) > 1:
-        cause = f"only linear steps lie between this `{maps[1].name}` and the layer before it"
+        is_linear = not longest_run(trace, LayerKind.NONLINEARITY)
+        between = "only linear steps lie" if is_linear else "no activation lies"
+        cause = f"{between} between this `{maps[1].name}` and the layer before it"
         return NearMiss(maps[1].at, cause, hint)
     return NearMiss(maps[0].at, f"the first layer with weights is this `{maps[0].name}`", hint)
+
+
+def _shared_stage(case: ModelCase, trace: Trace) -> Iterator[Finding]:
+    """A formula says whether stages share weights. `parameters` also reports a layer left over."""
+    if not case.task.layers.stages or case.task.parameters:
+        return
+    all_used = all(parameter.on_path for parameter in case.structure.parameters)
+    if all_used and (operation := repeated_layer(trace)):
+        yield Finding.of(
+            "layer used twice",
+            operation.at or case.method("forward"),
+            expected="each layer that the task describes has its own weights",
+            found=f"this `{operation.name}` uses the same weights as an earlier one",
+            hint="calling a layer again does not make a new one. How many does `__init__` make?",
+        )
 
 
 def _dimensions(case: ModelCase, trace: Trace) -> Iterator[Finding]:

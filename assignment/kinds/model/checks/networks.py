@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Generic
 
 from assignment.kinds.model.checks.paths import is_map, on_path
-from assignment.kinds.model.checks.stages import FoundStage, commutes
-from assignment.kinds.model.contract import JOINS, StageSpec
+from assignment.kinds.model.checks.stages import FoundStage, StageT, commutes, one_relu
+from assignment.kinds.model.contract import JOINS
 from assignment.kinds.model.evidence import Trace
-
-StageT = TypeVar("StageT", StageSpec, FoundStage)
 
 
 @dataclass
@@ -31,15 +29,17 @@ class Network(Generic[StageT]):
         for number in [number for number, stage in self.stages.items() if is_left_out(stage)]:
             self._remove(number)
         # `a + b + c` is one sum.
-        self.absorb(lambda stage, user: stage.op in JOINS and user.op == stage.op)
+        self.merge(lambda stage, user: user if stage.op in JOINS and user.op == stage.op else None)
         for number in list(self.stages):
             self._move_forward(number)
+        self.merge(one_relu)
 
-    def absorb(self, is_part_of: Callable[[StageT, StageT], bool]) -> None:
-        """Remove each stage that is only the beginning of the one that takes its result."""
-        for number, stage in list(self.stages.items()):
+    def merge(self, as_one: Callable[[StageT, StageT], StageT | None]) -> None:
+        """Merge each stage into the only one that takes its result, where `as_one` can."""
+        for number in list(self.stages):
             user = self._only_user(number)
-            if user and is_part_of(stage, self.stages[user]):
+            if user and (merged := as_one(self.stages[number], self.stages[user])):
+                self.stages[user] = merged
                 self._remove(number)
 
     def _only_user(self, number: int) -> int | None:
@@ -74,14 +74,12 @@ def found_branches(trace: Trace) -> Network[FoundStage]:
         stage = FoundStage.of(operation)
         is_layer = stage and (stage.op != "activation" or stage.function)
         if operation.join in JOINS and len(sources) > 1 and not is_layer:
-            stage = FoundStage(
-                operation.join, operation.shape[1:], None, None, None, None, operation
-            )
+            stage = FoundStage(operation.join, operation, operation.shape[1:])
         if stage and sources:
             network.stages[index], network.sources[index] = stage, sources
         behind[index] = {index} if stage or not sources else sources
         network.ends = set(behind[index])
-    network.absorb(FoundStage.is_continued_by)
+    network.merge(FoundStage.continued_by)
     return network
 
 
@@ -95,21 +93,29 @@ def found_chain(trace: Trace) -> Network[FoundStage]:
         if (stage := FoundStage.of(operation)) is None:
             continue
         stage = replace(stage, bypassed=len(behind) > 1)
-        if level and stages[level - 1].is_continued_by(stage):
-            stages[level - 1], levels[index] = replace(stage, stride=None, bypassed=False), {level}
+        if level and (merged := stages[level - 1].continued_by(stage)):
+            stages[level - 1], levels[index] = merged, {level}
             continue
         levels[index] = {level + 1}
         if level == len(stages):
             stages.append(stage)
         elif stages[level].op != stage.op:
             stages[level] = replace(stage, bypassed=True)
-        elif is_map(operation) and operation.parameters != stages[level].operation.parameters:
+        elif _is_another_part(stage, stages[level]):
             stages[level] = _widened(stages[level], stage)
     if stages and len(levels[max(levels)]) > 1:
         stages[-1] = replace(stages[-1], bypassed=True)
     numbered = dict(enumerate(stages, len(trace.operations)))  # above the numbers of the inputs
     sources = {number: {before} for before, number in pairwise([0, *numbered])}
     return Network(numbered, sources, {max(numbered, default=0)})
+
+
+def _is_another_part(stage: FoundStage, beside: FoundStage) -> bool:
+    """A map with other weights gives more outputs, and so does each window of a pooling loop."""
+    if is_map(stage.operation):
+        return stage.operation.parameters != beside.operation.parameters
+    one_window = stage.op == "pooling" and stage.stride is None and len(stage.shape) == 1
+    return one_window and stage.function == beside.function
 
 
 def _widened(stage: FoundStage, beside: FoundStage) -> FoundStage:

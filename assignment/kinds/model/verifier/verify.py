@@ -14,16 +14,21 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Computation, FixedNumbers, Mode, Output, Weight
 from assignment.kinds.model.measures.description import describe
 from assignment.kinds.model.measures.graphs import ModelPasses, classify
-from assignment.kinds.model.measures.probes import NumericProbes, holds_for_any_batch
+from assignment.kinds.model.measures.probes import (
+    NumericProbes,
+    first_not_finite,
+    replays_on_other_samples,
+)
 from assignment.kinds.model.measures.scores import gives_log_probabilities
 from assignment.kinds.model.measures.wrapping import unwrap
 from assignment.kinds.model.verifier.dependence import dependences, gradient_stop
 from assignment.kinds.model.verifier.fixed_numbers import fixed_numbers
-from assignment.kinds.model.verifier.graphs import graph_with_scores, wrong_shape
 from assignment.kinds.model.verifier.overfit import overfit_recording
+from assignment.kinds.model.verifier.rebuilding import graph_with_scores, wrong_shape
 from assignment.learn.data.batches import InputBatch
 from assignment.learn.seeding import seed_everything
 from assignment.spec.training import CallSpec
+from assignment.trace.graph.known_layers import mark_running_statistics
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.recording.packing import BadRecording
 from assignment.trace.recording.reader import RecordingReader
@@ -43,18 +48,21 @@ def verify_model(
             mode: _classified(reader, passes, spec)
             for mode, passes in sorted(reader.passes.traces.items())
         }
+        if len(graphs) == 2:
+            mark_running_statistics(graphs["eval"], graphs["train"])
         wrong = next(_wrong_shapes(graphs, spec), None)
         for graph in graphs.values():
             unwrap(graph, spec)
-        indices = _parameter_indices(reader, graphs)
+        indices, weights = _parameters(reader, graphs)
         uses_input = bool(graphs) and all(graph.uses_input for graph in graphs.values())
         has_budget = job.task.max_parameters and spec.is_classifier
         yield Computation(
             traces={mode: describe(graph, indices) for mode, graph in graphs.items()},
             wrong_shape=wrong,
-            weights=_weights(indices),
+            weights=weights,
             fixed=fixed_numbers(graphs.items(), reader) if has_budget else FixedNumbers(),
             uses_input=uses_input,
+            not_finite=next(filter(None, map(first_not_finite, graphs.values())), None),
             **_probed(reader, graphs, job.task, spec) if uses_input else {},
         )
         if "overfit" in job.task.checks and uses_input:
@@ -77,28 +85,22 @@ def _wrong_shapes(graphs: dict[Mode, Graph], spec: CallSpec) -> Iterator[Output]
             yield Output(mode=mode, batch=graph.batch_size, shape=shape, floating=True)
 
 
-def _parameter_indices(reader: Reader, graphs: dict[Mode, Graph]) -> dict[Node, int]:
-    """Each parameter that the output depends on must be one of those that the child lists."""
+def _parameters(
+    reader: Reader, graphs: dict[Mode, Graph]
+) -> tuple[dict[Node, int], dict[int, Weight]]:
+    """For each parameter on the path, its place in the child's list, and what is at that place."""
     listed = reader.passes.parameters
     by_tensor = {tensor: listed[n] for n, tensor in enumerate(reader.tensors) if n in listed}
     used = {node: leaf for graph in graphs.values() for node, leaf in graph.parameters.items()}
     if any(leaf not in by_tensor for leaf in used.values()):
         raise BadRecording("it uses a parameter that it does not list")
-    return {node: by_tensor[leaf] for node, leaf in used.items()}
-
-
-def _weights(indices: dict[Node, int]) -> dict[int, Weight]:
-    tensors: dict[int, list[Tensor]] = {}
-    for node, index in indices.items():
-        tensors.setdefault(index, []).append(node.leaf)  # type: ignore[arg-type]
-    return {
-        index: Weight(
-            size=first.numel(),
-            trainable=first.requires_grad,
-            replaced=any(other is not first for other in others),
-        )
-        for index, (first, *others) in tensors.items()
-    }
+    weights: dict[int, Weight] = {}
+    for leaf in dict.fromkeys(used.values()):
+        if (index := by_tensor[leaf]) in weights:
+            weights[index] = weights[index].replace(replaced=True)
+        else:
+            weights[index] = Weight(size=leaf.numel(), trainable=leaf.requires_grad)
+    return {node: by_tensor[leaf] for node, leaf in used.items()}, weights
 
 
 def _probed(
@@ -114,13 +116,12 @@ def _probed(
             found["dependences"] += dependences(graph, mode, task)
     if evaluation := graphs.get("eval"):
         found["log_probabilities"] = gives_log_probabilities(evaluation, spec)
-        if holds_for_any_batch(evaluation):  # otherwise the child's probes must do
-            probes = _probes(reader, evaluation, spec)
-            found.update(mixes_samples=probes.mixes_samples(), varies=probes.varies())
+        if replays_on_other_samples(evaluation):  # otherwise the child's probes must do
+            found |= _probed_in_eval_mode(reader, evaluation, spec)
     return found
 
 
-def _probes(reader: Reader, graph: Graph, spec: CallSpec) -> NumericProbes:
+def _probed_in_eval_mode(reader: Reader, graph: Graph, spec: CallSpec) -> dict[str, Any]:
     replay = Replay(graph)
 
     def scores(batch: InputBatch, seed: int) -> Tensor | None:
@@ -131,4 +132,9 @@ def _probes(reader: Reader, graph: Graph, spec: CallSpec) -> NumericProbes:
         except ReplayFailed:
             return None
 
-    return NumericProbes(scores, graph, spec)
+    # Noise from NumPy or Python is recorded as a constant, with other values for each sample.
+    made = (t for t in replay.leaves.values() if reader.leaves[t].role == "made_in_forward")
+    holds_noise = any(tensor.numel() >= graph.batch_size for tensor in made)
+    probes = NumericProbes(scores, graph, spec)
+    mixing = probes.mixes_samples(moving_samples=not holds_noise)
+    return {"mixes_samples": mixing, "varies": probes.varies()}
