@@ -48,9 +48,20 @@ class PretendGpu(CallTracker):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
+        self._cudnn_was: list[bool] = []  # it may be entered while it is on
         self._from_gpu: WeakSet[Any] = WeakSet()  # memory that an operator filled from GPU values
         self._narrowed_by_torchvision: set[DeviceFault] = set()
         self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
+
+    def __enter__(self) -> Any:
+        # A recurrent layer that believes it is on a GPU would hand its weights to cuDNN.
+        self._cudnn_was.append(torch.backends.cudnn.enabled)
+        torch.backends.cudnn.enabled = False
+        return super().__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        super().__exit__(*error)
+        torch.backends.cudnn.enabled = self._cudnn_was.pop()
 
     def tag(self, tensor: Tensor) -> Tag:
         storage = storage_of(tensor)

@@ -72,3 +72,16 @@ def test_a_function_in_the_place_of_a_module_is_told_so():
     assert task(module("2 * x")).mistakes("def answer():\n    return nn.ReLU()") == [
         "wrong base class"
     ]
+
+
+@pytest.mark.parametrize(
+    ("forward", "mistakes"),
+    [
+        ("self.rnn(x, x.new_zeros(1, 3))[0]", []),
+        ("self.rnn(x, torch.zeros(1, 3, dtype=x.dtype))[0]", ["tensor left behind"]),
+        ("self.rnn(x)[0].cpu()", ["hard-coded device"]),
+    ],
+)
+def test_a_module_with_a_recurrent_layer_must_follow_the_device(forward, mistakes):
+    layer = "self.rnn = nn.GRU(8, 3)"
+    assert task(module("self.rnn(x)[0]", layer)).mistakes(module(forward, layer)) == mistakes

@@ -15,7 +15,6 @@ from assignment.kinds.model.child.built_model import BuiltModel
 from assignment.kinds.model.evidence import Mode, Portability
 from assignment.trace.faults import is_lacking_on
 from assignment.trace.graph.nodes import Graph
-from assignment.trace.harness import replaced
 from assignment.trace.tensors import INDEX_DTYPES, NO_STORAGE, storage_of, tensors_in
 
 
@@ -78,9 +77,7 @@ def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> Device
                     _backward(output, gpu)
             outputs.extend(tensors_in(output))
 
-    # A recurrent layer that believes it is on a GPU would hand its weights to cuDNN.
-    with replaced(torch.backends.cudnn, "enabled", False):
-        crash = harness.attempt_under(gpu, move_and_run).crash
+    crash = harness.attempt_under(gpu, move_and_run).crash
     fault = gpu.fault_after(outputs, crash)
     if crash and not fault:
         # A library may have asked the pretend GPU for more than it has. Only float64 can tell.
