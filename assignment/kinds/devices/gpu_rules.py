@@ -1,10 +1,11 @@
-"""The tensors in a torch call that need not, or must not, be on the device of the others."""
+"""The calls that a GPU treats specially, such as those that may mix it with the CPU."""
 
 from __future__ import annotations
 
 from numbers import Integral
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from assignment.trace.call_tracker import TorchCall
@@ -26,6 +27,20 @@ FROM_LISTS = frozenset({"tensor", "as_tensor", "asarray"})
 JOINING = frozenset({"stack", "hstack", "vstack", "dstack", "column_stack", "row_stack"})
 IN_PLACE_OPERATORS = ("iand", "ior", "ixor")  # the name of any other ends in an underscore
 READING = ("local_scalar_dense", "item")
+
+
+class CpuGenerator(torch.Generator):
+    def __new__(cls, device: object = None) -> CpuGenerator:
+        return super().__new__(cls)
+
+
+# Code that believes it is on a GPU may turn to the driver, as a recurrent layer does to cuDNN.
+WITHOUT_THE_DRIVER = (
+    (torch.backends.cudnn, "enabled", False),
+    (torch, "Generator", CpuGenerator),
+    (torch.cuda, "synchronize", lambda device=None: None),
+    (torch.cuda, "current_device", lambda: 0),
+)
 
 
 class NumberWatch(DispatchMode):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from types import FrameType
 from typing import Any
@@ -15,6 +15,7 @@ from torch import Tensor
 from assignment.kinds.devices.evidence import DeviceFault
 from assignment.kinds.devices.gpu_rules import (
     PACKING,
+    WITHOUT_THE_DRIVER,
     NumberWatch,
     counts_in,
     crosses_devices,
@@ -24,6 +25,7 @@ from assignment.kinds.devices.gpu_rules import (
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.trace.call_tracker import CallTracker, TorchCall
+from assignment.trace.harness import replaced
 from assignment.trace.placement import Request
 from assignment.trace.tensors import INDEX_DTYPES, NO_STORAGE, storage_of, tensors_in
 from assignment.trace.torch_private import DispatchMode, Operator, untracked
@@ -48,20 +50,20 @@ class PretendGpu(CallTracker):
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
-        self._cudnn_was: list[bool] = []  # it may be entered while it is on
+        self._undo: list[ExitStack] = []  # it may be entered while it is on
         self._from_gpu: WeakSet[Any] = WeakSet()  # memory that an operator filled from GPU values
         self._narrowed_by_torchvision: set[DeviceFault] = set()
         self._tags: WeakKeyDictionary[Any, Tag] = WeakKeyDictionary({NO_STORAGE: Tag(True)})
 
     def __enter__(self) -> Any:
-        # A recurrent layer that believes it is on a GPU would hand its weights to cuDNN.
-        self._cudnn_was.append(torch.backends.cudnn.enabled)
-        torch.backends.cudnn.enabled = False
+        self._undo.append(ExitStack())
+        for owner, name, stand_in in WITHOUT_THE_DRIVER:
+            self._undo[-1].enter_context(replaced(owner, name, stand_in))
         return super().__enter__()
 
     def __exit__(self, *error: Any) -> None:
-        super().__exit__(*error)
-        torch.backends.cudnn.enabled = self._cudnn_was.pop()
+        with self._undo.pop():
+            super().__exit__(*error)
 
     def tag(self, tensor: Tensor) -> Tag:
         storage = storage_of(tensor)

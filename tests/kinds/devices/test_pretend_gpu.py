@@ -1,4 +1,4 @@
-"""A CPU tensor with no dimensions may meet a GPU's tensors in arithmetic, and not everywhere."""
+"""Where a CPU scalar `s` may meet the data `h`, and calls that would reach the GPU's driver."""
 
 import pytest
 import torch
@@ -17,6 +17,9 @@ USES = {
     "torch.zeros(3).fill_(h.detach().mean())": "",
     "torch.stack([s, s])": "",
     "s = h.new_zeros(()); s += h.mean()": "",
+    "torch.rand(2, generator=torch.Generator(h.device).manual_seed(1), device=h.device)": "",
+    "if h.is_cuda: torch.zeros(1, device=torch.cuda.current_device()) + h": "",
+    "if h.is_cuda: torch.cuda.synchronize()\ns += h.mean()": "device",
     "s += h.mean()": "device",
     "s = s > 0; s |= h.isnan().any()": "device",
     "torch.stack([s, h.mean()])": "device",
