@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from assignment.load.broken import syntax_cause
 from assignment.load.new_syntax import TOO_NEW
 from tests.load.students import answers_in, model, notebook, output
 
@@ -44,7 +45,7 @@ def test_newer_syntax_works_or_is_named_as_such(source, version, tmp_path):
     if sys.version_info >= version:
         assert output(answers) == "right"
     else:
-        assert TOO_NEW in answers.programs["Model"].problem.message
+        assert "your own Python" in syntax_cause(answers.programs["Model"].problem.message)
 
 
 @pytest.mark.parametrize("text", ['f"{sizes["hidden"}"', 'f"{sizes["hidden"]}" +', "[1, 2"])

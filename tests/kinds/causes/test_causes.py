@@ -13,6 +13,7 @@ from assignment.kinds.causes.table import CAUSES
 from assignment.kinds.common.crashes import crash_finding
 from assignment.kinds.comparison.evidence import Calls
 from assignment.load.broken import SYNTAX_CAUSES
+from assignment.load.new_syntax import TOO_NEW
 from assignment.spec.failures import Crash
 from tests.kinds.cases import IMPORTS
 from tests.kinds.judging import OneTask
@@ -196,4 +197,5 @@ def test_a_syntax_error_is_put_in_plain_words(body, words):
 
 
 def test_every_syntax_cause_has_an_answer():
-    assert all(any(words in hint for words in SYNTAX.values()) for hint in SYNTAX_CAUSES.values())
+    hints = [hint for key, hint in SYNTAX_CAUSES.items() if key != TOO_NEW]  # it depends on Python
+    assert all(any(words in hint for words in SYNTAX.values()) for hint in hints)
