@@ -67,6 +67,8 @@ def _import_torch(warm_up: bool) -> None:
     Tripwires.set()
     if warm_up:
         observe.warm_up()  # grading 60 students then takes 21 s of CPU time, and not 25 s
+        if sys.platform == "linux":  # or each child would copy the freed pages before it used them
+            ctypes.CDLL(None).malloc_trim(0)
     gc.freeze()
     gc.set_threshold(GC_THRESHOLD)
     gc.enable()
