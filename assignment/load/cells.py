@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import decode_source
@@ -23,6 +25,8 @@ PASTED_IMAGE = re.compile(r"(data:image/[\w+]{1,20};base64,)[\w+/=]{1000,}")
 CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "memit"}
 COLAB_MARK = "# Commented out IPython magic"
+COLAB_LINE = re.compile(r"# ([ \t]*%(?:time|run) .*)")
+EXPORTED_MAGIC = re.compile(r"([ \t]*(?:\w+ = )?)get_ipython\(\)\.run_(line|cell)_magic(\(.*\))")
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,8 @@ def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
             _check_length(length)
             cells.append(_cell(file, number, source))
     else:
-        cells = list(_colab_cells(_cell(file, None, PASTED_IMAGE.sub(r"\1...", text))))
+        script = _cell(file, None, PASTED_IMAGE.sub(r"\1...", text))
+        cells = list(_colab_cells(script) if COLAB_MARK in text else _jupyter_cells(script))
     modules: dict[str, list[Cell]] = {"": []}
     for cell in cells:
         _place(cell, modules)
@@ -125,18 +130,48 @@ def _notebook_sources(text: str, types: tuple[str, ...]) -> Iterator[tuple[int, 
 
 
 def _colab_cells(script: Cell) -> Iterator[Cell]:
-    """Colab's "Download .py" comments out every cell that starts with `%%`: bring those back."""
+    """Colab's "Download .py" comments out magics, and with `%%` the whole cell: undo that."""
     lines, start = script.written, 0
+    python = [magic[1] if (magic := COLAB_LINE.match(line)) else line for line in lines]
     for index, line in enumerate(lines[:-1]):
         if index >= start and line.startswith(COLAB_MARK) and lines[index + 1].startswith("# %%"):
             end = index + 1
             while end < len(lines) and lines[end][:2] in ("#", "# "):
                 end += 1
             hidden = lines[index + 1 : end]
-            yield Cell(script.file, None, start + 1, lines[start:index], lines[start:index])
+            yield Cell(script.file, None, start + 1, lines[start:index], python[start:index])
             yield Cell(script.file, None, index + 2, hidden, [line[2:] for line in hidden])
             start = end
-    yield Cell(script.file, None, start + 1, lines[start:], lines[start:])
+    yield Cell(script.file, None, start + 1, lines[start:], python[start:])
+
+
+def _jupyter_cells(script: Cell) -> Iterator[Cell]:
+    """Jupyter's export turns each magic into a call, with a whole cell in one string: undo that."""
+    lines, python = script.written, list(script.written)
+    start = number = last = 0
+    for index, line in enumerate(lines):
+        number += line.startswith("# In[")
+        call = EXPORTED_MAGIC.fullmatch(line)
+        match call and (call[1], call[2], _literal(call[3])):
+            case before, "line", ("time" | "run" as name, str(rest)) if rest.isprintable():
+                python[index] = f"{before}%{name} {rest}"
+            case "", "cell", (str(name), str(rest), str(body)):
+                yield Cell(script.file, None, start + 1, lines[start:index], python[start:index])
+                # Its lines have no numbers in the script, so it goes by its place among the cells.
+                number = last = max(number, last + 1)
+                yield _cell(script.file, number, f"%%{name} {rest}\n{body}")
+                start = index + 1
+    yield Cell(script.file, None, start + 1, lines[start:], python[start:])
+
+
+def _literal(text: str) -> object:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compile(text, "", "eval")  # this refuses a depth that would crash `ast`
+            return ast.literal_eval(text)
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return None
 
 
 def _place(cell: Cell, modules: dict[str, list[Cell]]) -> None:

@@ -20,9 +20,9 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 MAGIC = re.compile(
-    r"(?P<indent>[ \t]*)(?:%time[ \t]+(?P<timed>.*)"
+    r"(?P<indent>[ \t]*)(?:(?P<target>\w[\w, ]*=[ \t]*)?%time[ \t]+(?P<timed>.*)"
     r"|%run[ \t]+(?:-i )?(?:\S*/)?(?P<run>\w+)\.(?:py|ipynb).*"
-    r"|(?:\w+[ \t]*=[ \t]*)?[!%].*|[\w.]+\?+$)",
+    r"|(?:\w+[ \t]*=[ \t]*)?[!%](?:.*\\\n(?=.))*.*|[\w.]+\?+$)",
     re.MULTILINE,
 )
 MARGIN = re.compile(r"\f?[^\s#]")
@@ -78,7 +78,7 @@ def chunks_of(cell: Cell) -> list[Chunk]:
 def _parse(text: str) -> list[ast.stmt] | SyntaxError:
     try:
         # Compiling also finds a stray `return`, and refuses a depth that would crash `ast`.
-        compile(text, "", "exec", dont_inherit=True)
+        compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         return ast.parse(text, "").body
     except SyntaxError as error:
         return error
@@ -168,7 +168,8 @@ def _extent(text: str, start: int) -> tuple[int, str, bool]:
 
 def _without_magic(magic: re.Match[str]) -> str:
     run = magic["run"] and f"from {magic['run']} import *"
-    return magic["indent"] + (magic["timed"] or run or "pass")
+    python = (magic["target"] or "") + (magic["timed"] or run or "pass")
+    return magic["indent"] + python + "\n" * magic[0].count("\n")
 
 
 def _holds_together(text: str, start: int, end: int, closed: bool) -> bool:

@@ -14,6 +14,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -26,6 +27,7 @@ from assignment.load.usage import DEFINITIONS, bound_in
 from assignment.spec.records import Location
 
 GUARD = "__guard__"
+PLAIN_TYPES = {each.__name__: each for each in (bool, int, float, str, tuple, list, dict)}
 # A code object's file name spells out the place, so that any process can read a stack dump.
 FILENAME = re.compile(r"<submission (?P<file>\S+)(?: cell (?P<cell>[0-9]{1,9}))?>")
 
@@ -73,6 +75,16 @@ class _Builtins(dict[str, Any]):
         raise self.failures.get(name) or AttributeError(f"the module has no attribute {name!r}")
 
 
+class _Shell:
+    """What `get_ipython()` and `display` give in a notebook. It accepts any call."""
+
+    def __getattr__(self, name: str) -> _Shell:
+        return self
+
+    def __call__(self, *_: object, **__: object) -> _Shell:
+        return self
+
+
 def _error(name: str, problem: Problem) -> BaseException:
     if problem.kind == "syntax" and problem.at:
         message = f"{problem.message.partition(': ')[2]}, in `{name}`"
@@ -96,12 +108,20 @@ class _Run:
         scope = _Builtins(module.withheld)
         codes, guarded = _compile(module.pieces)
         scope["__import__"] = partial(self._import, module.links)
+        sources = [piece.block.source for piece in module.pieces]
+        for name in ("get_ipython", "display"):
+            # Code that catches the error has its own way to do without a notebook.
+            if not any(name in source and "except" in source for source in sources):
+                scope[name] = _Shell()
         scope[GUARD] = lambda number: self._guard(namespace, scope, guarded[number])
         namespace.update(__builtins__=scope, __file__=module.path, __getattr__=scope.attribute)
         for piece in module.pieces:
             _remember(piece)
         for code in codes * module.passes:
-            exec(code, namespace)
+            if waiting := eval(code, namespace):  # a notebook may `await` outside a function
+                import asyncio
+
+                asyncio.run(waiting)
 
     @contextmanager
     def _guard(self, namespace: dict[str, Any], scope: _Builtins, node: ast.stmt) -> Iterator[None]:
@@ -117,6 +137,11 @@ class _Run:
                     namespace.pop(name, None)
             if isinstance(node, ast.If):
                 self._define_anyway(namespace, node, error)
+        else:
+            # Annotations stay text, but code that reads settings calls `field.type(text)`.
+            if isinstance(node, ast.ClassDef) and is_dataclass(made := namespace.get(node.name)):
+                for field in fields(made):
+                    field.type = PLAIN_TYPES.get(str(field.type), field.type)
 
     def _define_anyway(self, namespace: dict[str, Any], block: ast.If, why: BaseException) -> None:
         """An answer still counts if it is under a condition that fails, such as `input()`."""
@@ -179,7 +204,8 @@ def _compile(pieces: tuple[Piece, ...]) -> tuple[list[CodeType], list[ast.stmt]]
 
 def _compiled(tree: ast.Module, filename: str) -> CodeType:
     # Annotations are never evaluated, so they may name what is not there.
-    return compile(tree, filename, "exec", __future__.annotations.compiler_flag, True)
+    flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    return compile(tree, filename, "exec", flags, True)
 
 
 def _remember(piece: Piece) -> None:

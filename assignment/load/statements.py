@@ -13,7 +13,7 @@ from assignment.load.usage import DEFINITIONS, IMPORTS, Usage, bound_by, usage_o
 from assignment.spec.records import Location
 
 LOOPS = (ast.For, ast.While)
-COMPOUND = (ast.If, ast.Try, ast.With, *LOOPS)
+COMPOUND = (ast.If, ast.Try, ast.With, ast.Match, *LOOPS)
 
 
 class Role(IntEnum):
@@ -132,6 +132,8 @@ class _Flattener:
 
 
 def clauses_of(node: ast.stmt) -> list[list[ast.stmt]]:
+    if isinstance(node, ast.Match):
+        return [case.body for case in node.cases]
     handlers = [handler.body for handler in getattr(node, "handlers", ())]
     body, orelse, final = (getattr(node, name, []) for name in ("body", "orelse", "finalbody"))
     return [body, *handlers, orelse, final]
@@ -146,6 +148,8 @@ def _own_parts(node: ast.stmt) -> Sequence[ast.AST | None]:
             return [node.target, node.iter]
         case ast.With():
             return node.items
+        case ast.Match():
+            return [node.subject, *(part for it in node.cases for part in (it.pattern, it.guard))]
         case ast.Try():
             return [handler.type for handler in node.handlers]
     return [node]

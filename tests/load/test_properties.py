@@ -71,7 +71,8 @@ def check_mangled(seed, folder):
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for block in program.code():
         own = block.source.split("\n")
-        assert own == lines[block.at.line - 1 :][: len(own)]
+        # An exported cell is a string on one line of the script.
+        assert block.at.cell or own == lines[block.at.line - 1 :][: len(own)]
     program.model_dump_json()
     try:
         if not program.problem:
