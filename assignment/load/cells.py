@@ -45,7 +45,7 @@ class Cell:
 
 
 def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:
-    """A file's code under "", and the code of each module that it makes with `%%writefile`."""
+    """A file's code under "", and the lines of each file that it makes with `%%writefile`."""
     text = text_of(content)
     if is_notebook(file, text):
         cells, length = [], 0
@@ -187,7 +187,7 @@ def _place(cell: Cell, modules: dict[str, list[Cell]]) -> None:
     arguments = magic[2].split()
     if magic[1] in ("writefile", "file"):
         path = safe_path("".join(arguments[-1:]).strip("'\"").lstrip("/"))
-        if path and path.endswith(".py"):
+        if path:
             appends = "-a" in arguments or "--append" in arguments
             modules[path] = modules.get(path, []) if appends else []
             modules[path].append(body)

@@ -49,7 +49,7 @@ def other_versions(cuts: list[Slice]) -> Iterator[Slice]:
     The files take turns, so that many experiments in one of them cannot hide another.
     """
     first, *rest = cuts
-    by_file = [_as_written(first), *(chain([cut], _as_written(cut)) for cut in rest)]
+    by_file = [_variants(first), *(chain([cut], _variants(cut)) for cut in rest)]
     in_turn = filter(None, chain.from_iterable(zip_longest(*by_file)))
     known: list[object] = []
     for cut in islice(in_turn, MOST_COMPARED):
@@ -57,6 +57,15 @@ def other_versions(cuts: list[Slice]) -> Iterator[Slice]:
         if not cut.first_broken() and (meaning := _meaning(cut)) not in known:
             known.append(meaning)
             yield cut
+
+
+def _variants(cut: Slice) -> Iterator[Slice]:
+    """A file's other definitions, and then its last one with the values that experiments set."""
+    yield from _as_written(cut)
+    if cut.overrules:
+        as_run = Slice(cut.code, cut.script, cut.name, cut.root, as_run=True)
+        if as_run.training() <= cut.training():
+            yield as_run
 
 
 def _as_written(cut: Slice) -> Iterator[Slice]:

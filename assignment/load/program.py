@@ -10,6 +10,7 @@ from assignment.spec.records import Block, Location, Record
 from assignment.spec.training import DataSpec, SampleSpec
 
 Position = tuple[int, int]  # line and column
+PLACEHOLDER = "None"  # a key of `ProgramModule.withheld`, for a name that is left as None
 
 
 class Problem(Record):
@@ -36,7 +37,8 @@ class ProgramModule(Record):
     path: str  # its `__file__`, from the answer's own folder
     pieces: tuple[Piece, ...] = ()
     links: dict[str, str] = {}  # imports, as written, that mean another module of the submission
-    withheld: dict[str, Problem] = {}  # names set only by code that does not run
+    # Names set only by code that does not run. An attribute or a key has a dot in front.
+    withheld: dict[str, Problem] = {}
     passes: int = 1  # a notebook whose cells are out of order runs twice
 
 

@@ -17,6 +17,7 @@ from assignment.load.usage import IMPORTS, Routine, Usage, roots_of
 
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
+HOOKS = frozenset({".__init_subclass__", ".__new__"})  # these run as a class is made
 KIT = __name__.partition(".")[0]
 
 
@@ -53,6 +54,7 @@ class Script:
         self.stars: list[Statement] = []
         self.binders: dict[str, list[Statement]] = defaultdict(list)
         self.readers: dict[str, list[Statement]] = defaultdict(list)
+        self.overruled: dict[str, list[Write]] = {}  # what `writes` has left out so far
         self._changers: dict[str, list[Statement]] = defaultdict(list)
         self._callers: dict[str, list[Statement]] = defaultdict(list)
         self._routines = [routine for each in statements for routine in each.usage.routines]
@@ -61,7 +63,11 @@ class Script:
         self._from_library: set[tuple[Statement, str]] = set()
         self._kit_names: set[str] = set()
         self._trainers: set[str] = set()  # the functions that train, as in `Usage.calls`
-        self._writes: dict[str, list[Write]] = {}
+        self._writes: dict[tuple[str, bool], list[Write]] = {}
+        # Each function that changes an argument, with that argument's place.
+        self._slots = {
+            (each.called_as, slot) for each in self._routines for slot in each.changed_arguments
+        }
         for statement in statements:
             if isinstance(statement.node, IMPORTS) and (alias := statement.alias):
                 self._add_import(statement, alias, resolve(key, statement.node, alias))
@@ -73,11 +79,23 @@ class Script:
     def file(self) -> str:
         return self.statements[0].chunk.cell.file if self.statements else self.key
 
-    def writes(self, name: str) -> list[Write]:
-        """The statements that give `name` its value, in order."""
-        if name not in self._writes:
-            self._writes[name] = list(self._without_overruled(name, self._every_write(name)))
-        return self._writes[name]
+    def writes(self, name: str, as_run: bool = False) -> list[Write]:
+        """The statements that give `name` its value, in order. `as_run` lets experiments do so."""
+        if (name, as_run) not in self._writes:
+            every = self._every_write(name)
+            ranked = list(map(_as_setup, every)) if as_run else every
+            writes = self._writes[name, as_run] = list(self._without_overruled(name, ranked))
+            if not as_run and len(writes) < len(every):
+                kept = {each.statement for each in writes}
+                self.overruled[name] = [each for each in every if each.statement not in kept]
+        return self._writes[name, as_run]
+
+    def writers(self, name: str) -> set[str]:
+        """The functions that set or change a global name, however indirectly."""
+        return self.leading_to(filter(None, (it.called_as for it in self._writing_routines[name])))
+
+    def callers(self, callees: Iterable[str]) -> list[Statement]:
+        return [each for it in self.leading_to(callees) for each in self._callers.get(it, ())]
 
     def last_binding(self, name: str) -> Statement | None:
         return next((each.statement for each in reversed(self.writes(name)) if each.binds), None)
@@ -108,7 +126,11 @@ class Script:
             return
         self.targets[statement] = to
         for helper in filter(None, [*to.scripts, to.script]):
-            self._effort.spend(len(helper._trainers) + len(usage.binds))
+            self._effort.spend(len(helper._trainers) + len(helper._slots) + len(usage.binds))
+            for callee, slot in list(helper._slots):
+                named = usage.binds & {callee} if alias.name == "*" else ()
+                named = usage.binds if callee == to.name else named
+                self._slots |= {(it, slot) for it in (f".{callee.lstrip('.')}", *named)}
             self._trainers |= {f".{callee.lstrip('.')}" for callee in helper._trainers}
         for name in usage.binds:
             original = name if alias.name == "*" else to.name
@@ -119,12 +141,19 @@ class Script:
 
     def _add_indirect_changes(self) -> None:
         """Add what statements change through a method, a function's argument or a second name."""
-        slots = {
-            (each.called_as, slot) for each in self._routines for slot in each.changed_arguments
-        }
+        slots = self._slots
+        hooks = HOOKS.intersection(each.called_as for each in self._routines)
+        classes: set[str] = set()
         part_of: dict[str, set[str]] = {}  # after `sizes = config["sizes"]`, both change together
         for statement in self.statements:
             usage, node = statement.usage, statement.node
+            if hooks and isinstance(node, ast.ClassDef):  # a base may keep a list of its subclasses
+                if bases := roots_of([*node.bases, *(it.value for it in node.keywords)]) & classes:
+                    usage.calls |= hooks
+                    usage.changes |= bases
+                classes.add(node.name)
+            if _sets_names_by_text(statement):
+                self.stars.append(statement)
             sets_class = any((callee, "cls") in slots for callee in usage.calls)
             # `Model.parameter_count()` on a line of its own only shows the result.
             usage.changes |= {
@@ -136,6 +165,7 @@ class Script:
             usage.changes.update(*[part_of.get(name, ()) for name in usage.changes])
             value = node.iter if isinstance(node, ast.For) else getattr(node, "value", None)
             wholes = roots_of(getattr(value, "elts", [value] if value else []))
+            wholes |= usage.changes & classes if isinstance(node, ast.ClassDef) else set()
             part_of |= dict.fromkeys(usage.binds, wholes)
             self._effort.spend(len(usage.changes))
 
@@ -187,7 +217,7 @@ class Script:
 
     def _role(self, usage: Usage, answers: set[str]) -> Role:
         """The role of a statement, apart from its place and from the results that it reads."""
-        passed = {name for _, _, name in usage.arguments} - usage.changes
+        passed = {name for _, slot, name in usage.arguments if slot != "self"} - usage.changes
         uses_answer = usage.calls & answers or (passed | usage.words) & self.tasks
         if usage.calls & self._trainers or (uses_answer and usage.reads & self._kit_names):
             return Role.TRAINING
@@ -239,6 +269,21 @@ class Script:
                 yield write
             elif statement.certain and not (statement.alias or statement.is_header):
                 changeable = False
+
+
+def _sets_names_by_text(statement: Statement) -> bool:
+    """Like a star import, `globals().update(settings)` may set any name."""
+    calls = statement.usage.calls
+    stores = ".update" in calls or isinstance(statement.node, ast.Assign)
+    return not statement.usage.binds and ("exec" in calls or ("globals" in calls and stores))
+
+
+def _as_setup(write: Write) -> Write:
+    """An experiment's write as an ordinary one. A stub or a sweep's variable stays as it is."""
+    statement = write.statement
+    if statement.role is not Role.EXPERIMENT or not statement.node or statement.is_header:
+        return write
+    return write._replace(rank=Role.SETUP)
 
 
 def _spoils_task(statement: Statement, name: str) -> bool:

@@ -9,9 +9,10 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left
 from collections import defaultdict
+from functools import cached_property
 from typing import NamedTuple
 
-from assignment.load.program import Problem
+from assignment.load.program import PLACEHOLDER, Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
 from assignment.load.submission import SubmissionCode
@@ -42,6 +43,7 @@ class Slice:
 
     With `as_written`, nothing below `root` changes or replaces the answer, or a name that it uses.
     Only names that have no value by then come from further down.
+    With `as_run`, an experiment may replace or change a value, as it did for the student.
     """
 
     def __init__(
@@ -51,8 +53,11 @@ class Slice:
         name: str,
         root: Statement,
         as_written: bool = False,
+        as_run: bool = False,
     ) -> None:
         self.code, self.script, self.name, self.root = code, script, name, root
+        self._as_run = as_run
+        self.overrules = False  # whether `as_run` may keep more
         self._until = root.index + 1 if as_written else END
         self.statements: dict[Script, set[Statement]] = defaultdict(set, {script: set()})
         self.links: dict[Script, dict[str, str]] = defaultdict(dict)
@@ -70,10 +75,12 @@ class Slice:
         self._words = {"forward"}  # the attributes that kept code mentions
         self._methods: dict[str, list[tuple[Need, Statement, Routine]]] = defaultdict(list)
         self._open: set[Script] = set()  # modules whose names are reached as attributes or text
+        self._left_out: list[tuple[Script, Statement]] = []  # they change a name that is needed
         while self._waiting:
             while self._waiting:
                 self._meet(self._waiting.pop())
             self._follow_words()
+        self._withhold_parts()
 
     def first_broken(self) -> Statement | None:
         """The syntax error that costs this task, if there is one."""
@@ -82,6 +89,9 @@ class Slice:
             key=lambda each: (each is not self.root, each.chunk.cell.file, each.index),
             default=None,
         )
+
+    def training(self) -> set[Statement]:
+        return {it for kept in self.statements.values() for it in kept if it.role is Role.TRAINING}
 
     def _is_new(self, *key: object) -> bool:
         self.code.effort.spend(1)
@@ -92,7 +102,10 @@ class Slice:
     def _meet(self, need: Need) -> None:
         """Go back through the writes of a name, as far as one that is sure to set it."""
         script, name = need.script, need.name
-        writes = script.writes(name)
+        writes = script.writes(name, self._as_run)
+        if need.limit >= LIKELY and self._is_new(script, name, "everywhere"):
+            self._note_overruled(script, name)
+            self._keep_other_writers(script, name)
         count = bisect_left(writes, need.before, key=_index)
         if count == 0 and self._is_new(script, name, need.limit):
             self._look_further(need, writes)
@@ -116,6 +129,53 @@ class Slice:
                     break
                 is_set = True  # but it may fail, so keep the earlier values that cost little
 
+    def _note_overruled(self, script: Script, name: str) -> None:
+        writes = script.writes(name)
+        if not (left_out := script.overruled.get(name)):
+            return
+        self.overrules |= len(script.writes(name, as_run=True)) > len(writes)
+        self._left_out += [(script, each.statement) for each in left_out if not each.binds]
+        held = getattr(writes[-1].statement.node, "value", None) if writes else None
+        if isinstance(held, ast.Constant) and held.value is None:  # it waits for its real value
+            self.withheld[script].setdefault(PLACEHOLDER, _not_run(name, left_out[-1].statement))
+
+    def _withhold_parts(self) -> None:
+        """Remember each attribute or key that kept code mentions, and that skipped code sets."""
+        for script, statement in self._left_out:
+            for target in getattr(statement.node, "targets", ()):
+                key = getattr(getattr(target, "slice", None), "value", None)
+                if (word := getattr(target, "attr", key)) in self._words:
+                    self.withheld[script].setdefault(f".{word}", _not_run(str(word), statement))
+
+    def _keep_other_writers(self, home: Script, name: str) -> None:
+        """Keep the calls by which other modules fill a name, such as a helper's registry."""
+        writers = home.writers(name) if len(self._imports) > 1 else set()
+        if not writers:
+            return
+        callees = writers | {f".{each.lstrip('.')}" for each in writers}
+        for script, path in self._imports.items():
+            callers = script.callers(callees) if script is not home else []
+            self.code.effort.spend(1 + len(callers))
+            for statement in callers:
+                if statement.role > Role.SETUP and not self._as_run:
+                    self.overrules |= statement.role is Role.EXPERIMENT
+                elif statement.role < Role.TRAINING:
+                    for importer, each in [*path, (script, statement)]:
+                        self._keep(Need(importer, "", END, LIKELY), each)
+
+    @cached_property
+    def _imports(self) -> dict[Script, list[tuple[Script, Statement]]]:
+        """Each module that the answer's own imports, with the imports that lead to it."""
+        paths: dict[Script, list[tuple[Script, Statement]]] = {self.script: []}
+        for script in (waiting := [self.script]):
+            self.code.effort.spend(len(script.targets))
+            for statement, target in script.targets.items():
+                for helper in filter(None, [*target.scripts, target.script]):
+                    if helper not in paths:
+                        paths[helper] = [*paths[script], (script, statement)]
+                        waiting.append(helper)
+        return paths
+
     def _is_library(self, script: Script, name: str) -> bool:
         binding = script.last_binding(name)
         return binding is None or script.is_from_library(binding, name)
@@ -137,12 +197,7 @@ class Slice:
             self.withheld[script][need.name] = problem
             self._broken += [statement] if need.limit is VITAL else []
         elif statement.role > need.limit and not statement.is_header:
-            message = (
-                f"name {need.name!r} is not defined. It is set only at {statement.at}, "
-                "and the checks do not run that line for this method"
-            )
-            problem = Problem(kind="missing", message=message, at=statement.at)
-            self.withheld[script].setdefault(need.name, problem)
+            self.withheld[script].setdefault(need.name, _not_run(need.name, statement))
         else:
             if target := script.targets.get(statement):
                 self._import(need, target)
@@ -192,7 +247,7 @@ class Slice:
             for name in routine.usage.reads
         ]
         for name in routine.usage.reads if need.called_at != END else ():
-            if (writes := script.writes(name)) and _index(writes[0]) < need.called_at:
+            if (writes := script.writes(name, self._as_run)) and _index(writes[0]) < need.called_at:
                 needs.append(need._replace(name=name, before=need.called_at))
         self.code.effort.spend(len(needs))
         limit = need.limit
@@ -229,7 +284,7 @@ class Slice:
         """The index from which `name` belongs to other code, and no longer to the answer."""
         if script is not self.script:
             return END
-        writes = script.writes(name)
+        writes = script.writes(name, self._as_run)
         if name == self.name or (self._until != END and writes and _index(writes[0]) < self._until):
             return self._until
         start = bisect_left(writes, max(reader.index, self.root.index) + 1, key=_index)
@@ -246,6 +301,14 @@ class Slice:
                 return statement.index
             held = statement if held or statement.certain else None
         return END
+
+
+def _not_run(name: str, statement: Statement) -> Problem:
+    message = (
+        f"name {name!r} is not defined. It is set only at {statement.at}, "
+        "and the checks do not run that line for this method"
+    )
+    return Problem(kind="missing", message=message, at=statement.at)
 
 
 def _index(write: Write) -> int:

@@ -9,7 +9,10 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
+from itertools import dropwhile
+from operator import not_
 from pathlib import Path
 
 from assignment.errors import UserError
@@ -135,12 +138,23 @@ class SubmissionCode:
         except Unreadable as error:
             self.listing.unreadable[name] = str(error)
             return []
+        for path in [path for path in modules if path and not path.endswith(".py")]:
+            self._add_written_data(name, path, modules.pop(path))
         keys = {path: f"{name}:{path}" if path else name for path in modules}
         for path, key in keys.items():
             self._cells[key] = modules[path]
             if path:
                 self._written[key] = posixpath.join(posixpath.dirname(name), path)
         return list(keys.values())
+
+    def _add_written_data(self, notebook: str, path: str, cells: list[Cell]) -> None:
+        if not CODE_FILE.search(path):
+            bodies = ("\n".join(dropwhile(not_, cell.python)).removesuffix("\n") for cell in cells)
+            content = "".join(f"{body}\n" for body in bodies).encode()
+            file = replace(
+                self.listing.files[notebook], size=len(content), stream=lambda: iter([content])
+            )
+            self.listing.files.setdefault(posixpath.join(posixpath.dirname(notebook), path), file)
 
     def _script(self, key: str) -> Script | None:
         """None for a folder, for an unreadable file, and while imports go round in a circle."""

@@ -151,6 +151,8 @@ def _add_call(call: ast.Call, usage: Usage) -> None:
         usage.changes |= roots_of(call.args[:1])
     slots: list[tuple[Slot, ast.expr]] = [*enumerate(call.args)]
     slots += [(keyword.arg, keyword.value) for keyword in call.keywords]
+    if isinstance(call.func, ast.Attribute):
+        slots.append(("self", call.func))
     usage.arguments |= {(callee, slot, name) for slot, value in slots if (name := root_of(value))}
 
 
@@ -180,7 +182,7 @@ def _add_scope(node: ast.AST, usage: Usage, chunk: Chunk, owner: str = "") -> No
             if isinstance(decorator, ast.Call):  # such as `@add_to_class(Model)`
                 usage.changes |= roots_of(decorator.args)
             else:
-                usage.calls.add(_callee(decorator))
+                _add_call(ast.Call(decorator, [], []), usage)
     for scope in _scan(evaluated, usage, stop_at=SCOPES):
         _add_scope(scope, usage, chunk)
 
@@ -224,6 +226,8 @@ def _routine(
     changed = usage.changes | usage.receivers
     passed = enumerate(each.arg for each in parameters if each.arg != "self")
     slots: set[Slot] = {slot for pair in passed if pair[1] in changed for slot in pair}
+    if "self" in usage.changes and node.name != "__init__":
+        slots.add("self")
     global_names = _globals_in(chunk.source_of(node))
     usage.reads &= global_names
     usage.binds &= global_names

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from assignment.kinds.common.evidence import Evidence
 from assignment.load.new_syntax import TOO_NEW
-from assignment.load.program import Program
+from assignment.load.program import PLACEHOLDER, Program
 from assignment.spec.failures import Crash
 from assignment.spec.records import Record, source_line
 from assignment.text import shortened
@@ -19,8 +19,9 @@ USUALLY_IMPORTED = re.compile(
     r"|Tensor|Module|Parameter|Linear|Conv[123]d|Sequential|ReLU|Flatten|Dataset|DataLoader"
     r"|OrderedDict|partial|sqrt"
 )
-STAR_IMPORT = re.compile(r"\bimport\s*\*")
+STAR_IMPORT = re.compile(r"\bimport\s*\*|\bexec\(")
 WORKERS = re.compile(r"\bnum_workers\b|\bmultiprocessing\b")
+ENVIRONMENT = re.compile(r"\benviron\[")
 DATA_SET = re.compile(r"\b(MNIST|CIFAR10|datasets)\(")
 # Not torch, whose missing names are nearly always misspelt, as `nn.Relu` is.
 NOT_IN_LIBRARY = re.compile(r"module '(?!torch['.])|`np\.\w+` was removed")
@@ -32,6 +33,7 @@ OTHER_VERSION = Flag(kind="package", message="may need another version of a libr
 IMPORTS = Flag(kind="imports", message="uses a name whose import is missing, or failed")
 LEFT_OUT = Flag(kind="imports", message="uses a name that is set by code that checks do not run")
 NO_FILE = Flag(kind="denied", message="needs a file or typed input that the grader does not have")
+NO_VARIABLE = Flag(kind="denied", message="may need an environment variable that is not set here")
 DENIED = Flag(kind="denied", message="the sandbox refused it a file, a process or the network")
 STAND_IN = Flag(kind="denied", message="may need the real data set, and gets only drawn samples")
 NO_WORKERS = Flag(kind="denied", message="the sandbox allows no worker processes (`num_workers`)")
@@ -56,10 +58,17 @@ def outside_causes(program: Program, evidence: Evidence) -> Iterator[Flag]:
 def _cause(crash: Crash, program: Program) -> Flag | None:
     if crash.error in ("ModuleNotFoundError", "ImportError"):
         return PACKAGE
+    withheld = {name for module in program.modules.values() for name in module.withheld}
+    if crash.error in ("AttributeError", "KeyError", "TypeError"):
+        part = crash.name or crash.message.strip("'")
+        if f".{part}" in withheld or ("NoneType" in crash.message and PLACEHOLDER in withheld):
+            return LEFT_OUT
+    if crash.error == "KeyError" and program.mentions(ENVIRONMENT):
+        return NO_VARIABLE
     if crash.error == "AttributeError" and NOT_IN_LIBRARY.match(crash.message):
         return OTHER_VERSION
     if crash.error == "NameError" and (name := crash.name):
-        if any(name in module.withheld for module in program.modules.values()):
+        if name in withheld:
             return LEFT_OUT
         is_library = USUALLY_IMPORTED.fullmatch(name) or name in sys.stdlib_module_names
         return IMPORTS if is_library or program.mentions(STAR_IMPORT) else None
