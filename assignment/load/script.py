@@ -17,7 +17,7 @@ from assignment.load.usage import IMPORTS, Routine, Usage, roots_of
 
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
-HOOKS = frozenset({".__init_subclass__", ".__new__"})  # these run as a class is made
+COLLECTIONS = (ast.List, ast.Tuple, ast.Dict)
 KIT = __name__.partition(".")[0]
 
 
@@ -71,6 +71,7 @@ class Script:
         for statement in statements:
             if isinstance(statement.node, IMPORTS) and (alias := statement.alias):
                 self._add_import(statement, alias, resolve(key, statement.node, alias))
+        self._add_subclassing()
         self._add_indirect_changes()
         self._index()
         self._assign_roles()
@@ -139,19 +140,31 @@ class Script:
             if to.script and to.script.is_from_library(to.script.last_binding(original), original):
                 self._from_library.add((statement, name))
 
+    def _add_subclassing(self) -> None:
+        """A new class changes a base that keeps track of its subclasses."""
+        usages = [it.usage for it in self.statements] + [it.usage for it in self._routines]
+        asks = any("__subclasses__" in usage.words for usage in usages)
+        families: dict[str, tuple[set[str], set[str]]] = {}  # the hooks, and the bases to change
+        for statement in self.statements:
+            if isinstance(node := statement.node, ast.ClassDef):
+                usage = statement.usage
+                for hooks, bases in filter(None, map(families.get, roots_of(node.bases))):
+                    usage.calls |= hooks
+                    usage.changes |= bases
+                    families[node.name] = hooks, bases
+                hooks = {it.called_as for it in usage.routines} & {".__init_subclass__"}
+                if meta := roots_of(it.value for it in node.keywords) - {"ABCMeta", "abc"}:
+                    hooks |= meta | {".__new__"}
+                if hooks or (asks and node.name not in families):
+                    families[node.name] = hooks, {node.name}
+
     def _add_indirect_changes(self) -> None:
         """Add what statements change through a method, a function's argument or a second name."""
         slots = self._slots
-        hooks = HOOKS.intersection(each.called_as for each in self._routines)
-        classes: set[str] = set()
+        held: dict[str, set[str]] = {}  # the tasks in a collection, or that a loop takes from one
         part_of: dict[str, set[str]] = {}  # after `sizes = config["sizes"]`, both change together
         for statement in self.statements:
             usage, node = statement.usage, statement.node
-            if hooks and isinstance(node, ast.ClassDef):  # a base may keep a list of its subclasses
-                if bases := roots_of([*node.bases, *(it.value for it in node.keywords)]) & classes:
-                    usage.calls |= hooks
-                    usage.changes |= bases
-                classes.add(node.name)
             if _sets_names_by_text(statement):
                 self.stars.append(statement)
             sets_class = any((callee, "cls") in slots for callee in usage.calls)
@@ -163,9 +176,14 @@ class Script:
             }
             usage.changes |= {name for *slot, name in usage.arguments if tuple(slot) in slots}
             usage.changes.update(*[part_of.get(name, ()) for name in usage.changes])
+            if statement.parent and (owner := _given_attribute(node)):
+                usage.changes |= held.get(owner, set())
             value = node.iter if isinstance(node, ast.For) else getattr(node, "value", None)
             wholes = roots_of(getattr(value, "elts", [value] if value else []))
-            wholes |= usage.changes & classes if isinstance(node, ast.ClassDef) else set()
+            tasks = usage.reads & self.tasks if isinstance(value, COLLECTIONS) else set()
+            if isinstance(node, ast.For):
+                tasks = (usage.reads & self.tasks).union(*(held.get(it, ()) for it in usage.reads))
+            held |= dict.fromkeys(usage.binds, tasks)
             part_of |= dict.fromkeys(usage.binds, wholes)
             self._effort.spend(len(usage.changes))
 
@@ -269,6 +287,16 @@ class Script:
                 yield write
             elif statement.certain and not (statement.alias or statement.is_header):
                 changeable = False
+
+
+def _given_attribute(node: ast.stmt | None) -> str | None:
+    """`a` for `a.b = c` and for `setattr(a, ...)`."""
+    match node:
+        case ast.Assign([ast.Attribute(ast.Name(name))]):
+            return name
+        case ast.Expr(ast.Call(ast.Name("setattr"), [ast.Name(name), *_])):
+            return name
+    return None
 
 
 def _sets_names_by_text(statement: Statement) -> bool:

@@ -10,16 +10,21 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from posixpath import basename
 from typing import NamedTuple
 
+from assignment.load.archives import safe_path
 from assignment.load.program import PLACEHOLDER, Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
 from assignment.load.submission import SubmissionCode
-from assignment.load.usage import Routine, Usage
+from assignment.load.usage import IMPORTS, Routine, Usage
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
+MAKES_FOLDER = {"makedirs", ".makedirs", ".mkdir"}
+WRITES_FILE = {"w", "wb", "save", "savez", "savetxt", "write_text", "write_bytes"}
+UNDER_CONDITION = "only under a condition (an `if`) that is false here"
 
 # The highest role that may run for a name, by how surely the checks use that name.
 VITAL = Role.TRAINING
@@ -66,7 +71,7 @@ class Slice:
         self.out_of_order: set[Script] = set()
         self._broken: list[Statement] = []  # vital statements that do not parse
         if root.parent:
-            message = f"{name} is defined only under a condition (an `if`) that is false here"
+            message = f"{name} is defined {UNDER_CONDITION}"
             self.withheld[script][name] = Problem(kind="missing", message=message, at=root.at)
         self._last_use = _last_use(script, name, root)
         self._waiting = [Need(script, name, self._until, VITAL)]
@@ -80,6 +85,7 @@ class Slice:
             while self._waiting:
                 self._meet(self._waiting.pop())
             self._follow_words()
+            self._follow_files()
         self._withhold_parts()
 
     def first_broken(self) -> Statement | None:
@@ -106,6 +112,11 @@ class Slice:
         if need.limit >= LIKELY and self._is_new(script, name, "everywhere"):
             self._note_overruled(script, name)
             self._keep_other_writers(script, name)
+            if writes and all(_is_conditional(each.statement) for each in writes):
+                at = writes[-1].statement.at
+                message = f"name {name!r} is not defined. It is set at {at}, {UNDER_CONDITION}"
+                problem = Problem(kind="missing", message=message, at=at)
+                self.withheld[script].setdefault(name, problem)
         count = bisect_left(writes, need.before, key=_index)
         if count == 0 and self._is_new(script, name, need.limit):
             self._look_further(need, writes)
@@ -119,7 +130,8 @@ class Slice:
                 break
             if not is_set:
                 # A call that may only look at the value is not worth failing the task for.
-                sets = write.binds or (isinstance(statement.node, ast.Assign) and not usage.binds)
+                assigns = isinstance(statement.node, ast.Assign) and not usage.binds
+                sets = write.binds or (assigns and name in usage.reads)
                 self._take(need if sets else _at_most(need, LIKELY), statement)
             elif not usage.calls or all(self._is_library(script, each) for each in usage.reads):
                 self._take(_at_most(need, UNLIKELY), statement)
@@ -199,9 +211,16 @@ class Slice:
         elif statement.role > need.limit and not statement.is_header:
             self.withheld[script].setdefault(need.name, _not_run(need.name, statement))
         else:
-            if target := script.targets.get(statement):
+            if target := self._target(script, statement):
                 self._import(need, target)
             self._keep(need, statement)
+
+    def _target(self, script: Script, statement: Statement) -> ImportTarget | None:
+        """An import that goes round in a circle can be followed only now that all are read."""
+        target, node, alias = script.targets.get(statement), statement.node, statement.alias
+        if target and not (target.script or target.scripts) and isinstance(node, IMPORTS):
+            return self.code.resolve(script.key, node, alias) if alias else None
+        return target
 
     def _import(self, need: Need, target: ImportTarget) -> None:
         self.links[need.script] |= target.links
@@ -225,7 +244,7 @@ class Slice:
             self.statements[script].add(statement)
             waiting += [(statement.parent, limit)] if statement.parent else []
             waiting += [(each, min(limit, LIKELY)) for each in _deciding(statement)]
-            if target := script.targets.get(statement):
+            if target := self._target(script, statement):
                 self._import(Need(script, "*", END, LIKELY), target)
             self._note(script, usage, limit)
             # In a loop, a later line sets the value that the next round reads.
@@ -280,6 +299,20 @@ class Slice:
                 if self._is_new(script, word):
                     self._waiting.append(Need(script, word, END, LIKELY))
 
+    def _follow_files(self) -> None:
+        """Let the setup make the files and folders that kept code names, if none was handed in."""
+        new = {it for it in self.files if self._is_new("file", it) and safe_path(it) == it}
+        absent = {it for it in new if basename(it) not in self.code.files_by_name}
+        in_folder = any("/" in each for each in absent)
+        for statement in self.script.statements if absent else ():
+            self.code.effort.spend(1)
+            usage, whole = statement.usage, [statement, *statement.inside]
+            makes = usage.files & absent and usage.words & WRITES_FILE
+            makes_folder = in_folder and usage.calls & MAKES_FOLDER and not statement.declares
+            if (makes or makes_folder) and all(each.role <= Role.SETUP for each in whole):
+                for each in whole:
+                    self._keep(Need(self.script, "", END, UNLIKELY), each)
+
     def _horizon(self, script: Script, name: str, reader: Statement) -> int:
         """The index from which `name` belongs to other code, and no longer to the answer."""
         if script is not self.script:
@@ -309,6 +342,10 @@ def _not_run(name: str, statement: Statement) -> Problem:
         "and the checks do not run that line for this method"
     )
     return Problem(kind="missing", message=message, at=statement.at)
+
+
+def _is_conditional(statement: Statement) -> bool:
+    return statement.parent is not None and isinstance(statement.parent.node, (ast.If, ast.Match))
 
 
 def _index(write: Write) -> int:

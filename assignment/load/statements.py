@@ -14,6 +14,7 @@ from assignment.spec.records import Location
 
 LOOPS = (ast.For, ast.While)
 COMPOUND = (ast.If, ast.Try, ast.With, ast.Match, *LOOPS)
+SETTERS = (ast.Assign, ast.AnnAssign, ast.For, ast.With)
 
 
 class Role(IntEnum):
@@ -115,7 +116,7 @@ class _Flattener:
         if alias:  # `import a.b` adds to `import a.c`, and `import *` may not bring a given name
             replaces = bool(alias.asname) or alias.name.isidentifier()
         else:
-            replaces = isinstance(node, (ast.Assign, ast.AnnAssign, ast.For, *DEFINITIONS))
+            replaces = isinstance(node, (*SETTERS, *DEFINITIONS))
         statement.certain = replaces and _always_runs(parent)
         if isinstance(node, COMPOUND):
             body, *others = clauses_of(node)

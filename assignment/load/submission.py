@@ -195,6 +195,9 @@ class SubmissionCode:
             return None if alias.name == "*" else ImportTarget({}, [])
         inner = spec + ("." if node.module else "") + alias.name
         key, inner_key = self._find(importer, spec), self._find(importer, inner)
+        if not (node.module or inner_key):  # `from . import NAME` means the package's own module
+            package = posixpath.normpath(posixpath.join(importer, *[".."] * node.level))
+            key = own if (own := f"{package}/__init__.py") in self.listing.files else None
         script = self._script(key) if key else None
         if inner_key and not (script and alias.name in script.binders and key != importer):
             whole = self._script(inner_key)

@@ -175,6 +175,7 @@ def _add_scope(node: ast.AST, usage: Usage, chunk: Chunk, owner: str = "") -> No
         inner = Usage()
         _scan([node], inner)
         _merge(usage, inner, _globals_in(f"async def _(): ({chunk.source_of(node)})"))
+        usage.binds |= roots_of(it.target for it in ast.walk(node) if isinstance(it, ast.NamedExpr))
     if isinstance(node, DEFINITIONS):
         usage.binds.add(node.name)
         evaluated += node.decorator_list

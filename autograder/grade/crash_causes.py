@@ -22,6 +22,8 @@ USUALLY_IMPORTED = re.compile(
 STAR_IMPORT = re.compile(r"\bimport\s*\*|\bexec\(")
 WORKERS = re.compile(r"\bnum_workers\b|\bmultiprocessing\b")
 ENVIRONMENT = re.compile(r"\benviron\[")
+ARGUMENTS = re.compile(r"\bargv\[|\bparse_(known_)?args\(")
+ASKS_FOR_GPU = re.compile(r"no NVIDIA driver|not compiled with CUDA|No CUDA GPUs")
 DATA_SET = re.compile(r"\b(MNIST|CIFAR10|datasets)\(")
 # Not torch, whose missing names are nearly always misspelt, as `nn.Relu` is.
 NOT_IN_LIBRARY = re.compile(r"module '(?!torch['.])|`np\.\w+` was removed")
@@ -34,6 +36,8 @@ IMPORTS = Flag(kind="imports", message="uses a name whose import is missing, or 
 LEFT_OUT = Flag(kind="imports", message="uses a name that is set by code that checks do not run")
 NO_FILE = Flag(kind="denied", message="needs a file or typed input that the grader does not have")
 NO_VARIABLE = Flag(kind="denied", message="may need an environment variable that is not set here")
+NO_ARGUMENTS = Flag(kind="denied", message="may need command-line arguments, and gets none")
+NO_GPU = Flag(kind="denied", message="asks for a GPU, and the checks have none")
 DENIED = Flag(kind="denied", message="the sandbox refused it a file, a process or the network")
 STAND_IN = Flag(kind="denied", message="may need the real data set, and gets only drawn samples")
 NO_WORKERS = Flag(kind="denied", message="the sandbox allows no worker processes (`num_workers`)")
@@ -63,6 +67,10 @@ def _cause(crash: Crash, program: Program) -> Flag | None:
         part = crash.name or crash.message.strip("'")
         if f".{part}" in withheld or ("NoneType" in crash.message and PLACEHOLDER in withheld):
             return LEFT_OUT
+    if crash.error in ("SystemExit", "IndexError") and program.mentions(ARGUMENTS):
+        return NO_ARGUMENTS
+    if ASKS_FOR_GPU.search(crash.message):
+        return NO_GPU
     if crash.error == "KeyError" and program.mentions(ENVIRONMENT):
         return NO_VARIABLE
     if crash.error == "AttributeError" and NOT_IN_LIBRARY.match(crash.message):

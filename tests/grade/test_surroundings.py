@@ -23,6 +23,8 @@ RIGHT, WRONG = answer(), only_first(tail=SOFTMAX)
 SECOND = RIGHT.replace(only_first(), "")
 WORKERS = "next(iter(torch.utils.data.DataLoader([1], num_workers=1)))"
 HIDDEN = "if len(x) == 37: raise PermissionError('secret')"
+MAIN = "if __name__ == '__main__':\n    "
+TRAINING = "for step in range(9):\n    loss = First()(torch.rand(1, 36))\n    loss.backward()\n    "
 # For each student: what they hand in, their score, and the kind and some words of each flag.
 CLASS = {
     "right": (RIGHT, FULL, {}),
@@ -61,6 +63,29 @@ CLASS = {
     ),
     "misspelt-layer": (answer(init="nn.Relu()"), FULL / 2, {}),
     "imports": (RIGHT.removeprefix(IMPORTS), 0, {"imports": "First, Second: uses a name"}),
+    "set-by-main": (
+        "SIZE = None\n" + answer(init="SIZE + 1") + MAIN + "SIZE = 3",
+        FULL,
+        {},
+    ),
+    "set-by-training": (
+        "SETTINGS = {}\n" + answer(init="SETTINGS['best']") + TRAINING + "SETTINGS['best'] = loss",
+        FULL / 2,
+        {"imports": "set by code that checks do not run"},
+    ),
+    "none-until-trained": (
+        "BEST = None\n" + answer(init="BEST + 1") + TRAINING + "BEST = loss",
+        FULL / 2,
+        {"imports": "set by code that checks do not run"},
+    ),
+    "only-on-colab": (
+        IMPORTS + "if 'google.colab' in sys.modules:\n    SIZE = 3\n" + answer(init="SIZE"),
+        FULL / 2,
+        {"imports": "set by code that checks do not run"},
+    ),
+    "variable": (answer(init="os.environ['WIDTH']"), FULL / 2, {"denied": "environment variable"}),
+    "arguments": (answer(init="sys.argv[1]"), FULL / 2, {"denied": "command-line arguments"}),
+    "gpu": (answer(init="torch.cuda.get_device_name()"), FULL / 2, {"denied": "asks for a GPU"}),
     "denied": (answer(init="os.fork()"), FULL / 2, {"denied": "First: the sandbox refused"}),
     "workers": (answer(init=WORKERS), FULL / 2, {"denied": "`num_workers`"}),
     "hidden": (answer(forward=HIDDEN), FULL - 2, {"denied": "network (on the hidden inputs)."}),
