@@ -78,7 +78,7 @@ def chunks_of(cell: Cell) -> list[Chunk]:
 def _parse(text: str) -> list[ast.stmt] | SyntaxError:
     try:
         # Compiling also finds a stray `return`, and refuses a depth that would crash `ast`.
-        compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+        compile(text, "", "exec", dont_inherit=True)
         return ast.parse(text, "").body
     except SyntaxError as error:
         return error

@@ -118,10 +118,7 @@ class _Run:
         for piece in module.pieces:
             _remember(piece)
         for code in codes * module.passes:
-            if waiting := eval(code, namespace):  # a notebook may `await` outside a function
-                import asyncio
-
-                asyncio.run(waiting)
+            exec(code, namespace)
 
     @contextmanager
     def _guard(self, namespace: dict[str, Any], scope: _Builtins, node: ast.stmt) -> Iterator[None]:
@@ -204,8 +201,7 @@ def _compile(pieces: tuple[Piece, ...]) -> tuple[list[CodeType], list[ast.stmt]]
 
 def _compiled(tree: ast.Module, filename: str) -> CodeType:
     # Annotations are never evaluated, so they may name what is not there.
-    flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    return compile(tree, filename, "exec", flags, True)
+    return compile(tree, filename, "exec", __future__.annotations.compiler_flag, True)
 
 
 def _remember(piece: Piece) -> None:

@@ -174,7 +174,7 @@ def _add_scope(node: ast.AST, usage: Usage, chunk: Chunk, owner: str = "") -> No
     elif isinstance(node, COMPREHENSIONS):
         inner = Usage()
         _scan([node], inner)
-        _merge(usage, inner, _globals_in(f"async def _(): ({chunk.source_of(node)})"))
+        _merge(usage, inner, _globals_in(f"lambda: ({chunk.source_of(node)})"))
         usage.binds |= roots_of(it.target for it in ast.walk(node) if isinstance(it, ast.NamedExpr))
     if isinstance(node, DEFINITIONS):
         usage.binds.add(node.name)
