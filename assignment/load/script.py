@@ -7,6 +7,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -79,6 +80,19 @@ class Script:
     @property
     def file(self) -> str:
         return self.statements[0].chunk.cell.file if self.statements else self.key
+
+    @cached_property
+    def import_paths(self) -> dict[Script, list[tuple[Script, Statement]]]:
+        """This module and each one that it imports, with the imports that lead there."""
+        paths: dict[Script, list[tuple[Script, Statement]]] = {self: []}
+        for script in (waiting := [self]):
+            self._effort.spend(len(script.targets))
+            for statement, target in script.targets.items():
+                for helper in filter(None, [*target.scripts, target.script]):
+                    if helper not in paths:
+                        paths[helper] = [*paths[script], (script, statement)]
+                        waiting.append(helper)
+        return paths
 
     def writes(self, name: str, as_run: bool = False) -> list[Write]:
         """The statements that give `name` its value, in order. `as_run` lets experiments do so."""

@@ -9,22 +9,21 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left
 from collections import defaultdict
-from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
 
 from assignment.load.archives import safe_path
-from assignment.load.program import PLACEHOLDER, Problem
+from assignment.load.program import Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
 from assignment.load.submission import SubmissionCode
 from assignment.load.usage import IMPORTS, Routine, Usage
+from assignment.load.withheld import defined_under_condition, not_run, reasons_for, skipped_parts
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
 MAKES_FOLDER = {"makedirs", ".makedirs", ".mkdir"}
 WRITES_FILE = {"w", "wb", "save", "savez", "savetxt", "write_text", "write_bytes"}
-UNDER_CONDITION = "only under a condition (an `if`) that is false here"
 
 # The highest role that may run for a name, by how surely the checks use that name.
 VITAL = Role.TRAINING
@@ -71,8 +70,7 @@ class Slice:
         self.out_of_order: set[Script] = set()
         self._broken: list[Statement] = []  # vital statements that do not parse
         if root.parent:
-            message = f"{name} is defined {UNDER_CONDITION}"
-            self.withheld[script][name] = Problem(kind="missing", message=message, at=root.at)
+            self.withheld[script][name] = defined_under_condition(name, root)
         self._last_use = _last_use(script, name, root)
         self._waiting = [Need(script, name, self._until, VITAL)]
         self._waiting += [Need(script, it, END, LIKELY) for it in code.partners.get(name, ())]
@@ -80,13 +78,14 @@ class Slice:
         self._words = {"forward"}  # the attributes that kept code mentions
         self._methods: dict[str, list[tuple[Need, Statement, Routine]]] = defaultdict(list)
         self._open: set[Script] = set()  # modules whose names are reached as attributes or text
-        self._left_out: list[tuple[Script, Statement]] = []  # they change a name that is needed
+        self._used: list[tuple[Script, str]] = []  # the names that the checks are likely to read
         while self._waiting:
             while self._waiting:
                 self._meet(self._waiting.pop())
             self._follow_words()
             self._follow_files()
-        self._withhold_parts()
+        for home, used in self._used:
+            self._explain(home, used)
 
     def first_broken(self) -> Statement | None:
         """The syntax error that costs this task, if there is one."""
@@ -109,14 +108,11 @@ class Slice:
         """Go back through the writes of a name, as far as one that is sure to set it."""
         script, name = need.script, need.name
         writes = script.writes(name, self._as_run)
-        if need.limit >= LIKELY and self._is_new(script, name, "everywhere"):
-            self._note_overruled(script, name)
+        if need.limit >= LIKELY and self._is_new(script, name, "used"):
+            self._used.append((script, name))
+            if name in script.overruled:
+                self.overrules |= len(script.writes(name, as_run=True)) > len(writes)
             self._keep_other_writers(script, name)
-            if writes and all(_is_conditional(each.statement) for each in writes):
-                at = writes[-1].statement.at
-                message = f"name {name!r} is not defined. It is set at {at}, {UNDER_CONDITION}"
-                problem = Problem(kind="missing", message=message, at=at)
-                self.withheld[script].setdefault(name, problem)
         count = bisect_left(writes, need.before, key=_index)
         if count == 0 and self._is_new(script, name, need.limit):
             self._look_further(need, writes)
@@ -141,31 +137,19 @@ class Slice:
                     break
                 is_set = True  # but it may fail, so keep the earlier values that cost little
 
-    def _note_overruled(self, script: Script, name: str) -> None:
-        writes = script.writes(name)
-        if not (left_out := script.overruled.get(name)):
-            return
-        self.overrules |= len(script.writes(name, as_run=True)) > len(writes)
-        self._left_out += [(script, each.statement) for each in left_out if not each.binds]
-        held = getattr(writes[-1].statement.node, "value", None) if writes else None
-        if isinstance(held, ast.Constant) and held.value is None:  # it waits for its real value
-            self.withheld[script].setdefault(PLACEHOLDER, _not_run(name, left_out[-1].statement))
-
-    def _withhold_parts(self) -> None:
-        """Remember each attribute or key that kept code mentions, and that skipped code sets."""
-        for script, statement in self._left_out:
-            for target in getattr(statement.node, "targets", ()):
-                key = getattr(getattr(target, "slice", None), "value", None)
-                if (word := getattr(target, "attr", key)) in self._words:
-                    self.withheld[script].setdefault(f".{word}", _not_run(str(word), statement))
+    def _explain(self, script: Script, name: str) -> None:
+        reasons = reasons_for(script, name, self._as_run)
+        for key, problem in (*reasons, *skipped_parts(script, name, self._words)):
+            self.withheld[script].setdefault(key, problem)
 
     def _keep_other_writers(self, home: Script, name: str) -> None:
         """Keep the calls by which other modules fill a name, such as a helper's registry."""
-        writers = home.writers(name) if len(self._imports) > 1 else set()
+        paths = self.script.import_paths
+        writers = home.writers(name) if len(paths) > 1 else set()
         if not writers:
             return
         callees = writers | {f".{each.lstrip('.')}" for each in writers}
-        for script, path in self._imports.items():
+        for script, path in paths.items():
             callers = script.callers(callees) if script is not home else []
             self.code.effort.spend(1 + len(callers))
             for statement in callers:
@@ -174,19 +158,6 @@ class Slice:
                 elif statement.role < Role.TRAINING:
                     for importer, each in [*path, (script, statement)]:
                         self._keep(Need(importer, "", END, LIKELY), each)
-
-    @cached_property
-    def _imports(self) -> dict[Script, list[tuple[Script, Statement]]]:
-        """Each module that the answer's own imports, with the imports that lead to it."""
-        paths: dict[Script, list[tuple[Script, Statement]]] = {self.script: []}
-        for script in (waiting := [self.script]):
-            self.code.effort.spend(len(script.targets))
-            for statement, target in script.targets.items():
-                for helper in filter(None, [*target.scripts, target.script]):
-                    if helper not in paths:
-                        paths[helper] = [*paths[script], (script, statement)]
-                        waiting.append(helper)
-        return paths
 
     def _is_library(self, script: Script, name: str) -> bool:
         binding = script.last_binding(name)
@@ -209,7 +180,7 @@ class Slice:
             self.withheld[script][need.name] = problem
             self._broken += [statement] if need.limit is VITAL else []
         elif statement.role > need.limit and not statement.is_header:
-            self.withheld[script].setdefault(need.name, _not_run(need.name, statement))
+            self.withheld[script].setdefault(need.name, not_run(need.name, statement))
         else:
             if target := self._target(script, statement):
                 self._import(need, target)
@@ -334,18 +305,6 @@ class Slice:
                 return statement.index
             held = statement if held or statement.certain else None
         return END
-
-
-def _not_run(name: str, statement: Statement) -> Problem:
-    message = (
-        f"name {name!r} is not defined. It is set only at {statement.at}, "
-        "and the checks do not run that line for this method"
-    )
-    return Problem(kind="missing", message=message, at=statement.at)
-
-
-def _is_conditional(statement: Statement) -> bool:
-    return statement.parent is not None and isinstance(statement.parent.node, (ast.If, ast.Match))
 
 
 def _index(write: Write) -> int:
