@@ -32,6 +32,7 @@ class Operation(Record):
     function: str | None = None  # what an activation, pooling or softmax computes
     kernel: Shape | None = None
     stride: Shape | None = None
+    dilation: Shape | None = None  # only if it leaves gaps in the kernel
     rate: float | None = None
     join: str | None = None  # how it combines several values from the input, such as "add"
     is_final: bool = False  # one of the activations that all of a free design's output has passed

@@ -9,6 +9,7 @@ from torch import Tensor
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Graph, Node, ancestors
+from assignment.trace.tensors import comparable
 
 
 def mark_known_layer(node: Node) -> None:
@@ -79,11 +80,10 @@ def _mixes(matrix: Tensor) -> bool:
 def _mark_convolution(node: Node) -> None:
     node.kinds.add(LayerKind.CONVOLUTION)
     weight = node.arguments["weight"]
-    node.kernel = tuple(weight.value.shape[2:])
-    node.stride = _per_axis(node.argument("stride"), len(node.kernel))
+    strides = _mark_window(node, tuple(weight.value.shape[2:]))
     if weight.from_input:
         node.kinds.add(LayerKind.NONLINEARITY)
-    if max(node.stride) > 1 and not node.argument("transposed"):
+    if strides and not node.argument("transposed"):
         node.kinds.add(LayerKind.DOWNSAMPLING)
 
 
@@ -95,10 +95,9 @@ def _mark_pooling(node: Node) -> None:
             return
         reduces = node.value.numel() < before.numel()
     else:
-        node.kernel = _per_axis(node.argument("kernel_size"), axes)
-        node.stride = _per_axis(node.argument("stride") or node.kernel, axes)
+        strides = _mark_window(node, _per_axis(node.argument("kernel_size"), axes))
         is_global = math.prod(node.value.shape[-axes:]) == 1 < math.prod(before.shape[-axes:])
-        reduces = max(node.stride) > 1 or is_global
+        reduces = strides or is_global
     if reduces:
         node.kinds.add(LayerKind.DOWNSAMPLING)
     if node.kernel is None or max(node.kernel) > 1:
@@ -106,6 +105,15 @@ def _mark_pooling(node: Node) -> None:
         node.function = "max" if "max" in node.name else "average"
         if node.function == "max":
             node.kinds.add(LayerKind.NONLINEARITY)
+
+
+def _mark_window(node: Node, kernel: tuple[int, ...]) -> bool:
+    """Note how the window moves, and say whether it skips positions."""
+    node.kernel, node.stride = kernel, _per_axis(node.argument("stride") or kernel, len(kernel))
+    dilation = _per_axis(node.argument("dilation") or [1], len(kernel))
+    if any(size > 1 and step > 1 for size, step in zip(kernel, dilation, strict=False)):
+        node.dilation = dilation
+    return max(node.stride) > 1
 
 
 def _per_axis(sizes: list[int] | tuple[int, ...], axes: int) -> tuple[int, ...]:
@@ -119,8 +127,8 @@ def _mark_dropout(node: Node) -> None:
         return
     history = ancestors(mask)
     values = mask.value.unique()
-    is_binary = any(n.name == "bernoulli" or not n.value.is_floating_point() for n in history)
-    if len(values) > 2 or not is_binary:
+    # A very small mask has two values whatever it is, but only a real one comes from whole numbers.
+    if len(values) > 2 or all(comparable(n.value).frac().any() for n in history if n.random):
         return
     node.kinds.add(LayerKind.DROPOUT)
     node.function = "elements" if mask.value.numel() == node.value.numel() else "channels"
@@ -131,13 +139,12 @@ def _dropout_rate(node: Node, history: set[Node]) -> float:
     """Of the probabilities in the code that made the mask, the nearest to the share of zeros."""
     arriving = node.data_inputs[0].value.expand_as(node.value) != 0
     seen = float((node.value[arriving] == 0).double().mean().nan_to_num(0.5))
-    stated = [
-        float(value)
-        for source in history
-        for value in source.arguments.values()
-        if isinstance(value, float) and 0 < value < 1
-    ]
-    drawn = [1 - n.arguments["p"] for n in history if isinstance(n.arguments.get("p"), float)]
+    numbers = [value for n in history for value in (*n.arguments.values(), n.argument("p"))]
+    numbers += [n.value.item() for n in history if n.value.numel() == 1 and not n.random]
+    stated = [value for value in numbers if isinstance(value, float) and 0 < value < 1]
+    drawn = [1 - n.argument("p") for n in history if isinstance(n.argument("p"), float)]
     direct = drawn if node.call and "dropout" in node.call.name else []
-    candidates = direct or stated + [1 - value for value in stated] or [seen]
+    # A fair coin, such as `randint(0, 2)`, states no probability.
+    fair = [0.5] * (abs(seen - 0.5) * math.sqrt(arriving.sum()) < 2)
+    candidates = direct or stated + [1 - value for value in stated] or fair or [seen]
     return round(min(candidates, key=lambda rate: abs(rate - seen)), 4)

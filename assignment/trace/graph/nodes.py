@@ -49,6 +49,7 @@ class Node:
     function: str | None = None  # which one of its kind, such as "relu" or "max"
     kernel: Shape | None = None
     stride: Shape | None = None
+    dilation: Shape | None = None  # only if it leaves gaps in the kernel
     rate: float | None = None  # the probability of a dropout
     depth: int = 1  # how many maps it stands for: `x @ (a @ b)` is two
     pre_activation: Node | None = None  # the input of the activation or softmax that ends here

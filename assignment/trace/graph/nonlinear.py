@@ -27,13 +27,17 @@ def mark_nonlinear(path: list[Node]) -> None:
         candidates = [node for node in region if _may_be_nonlinear(node)]
         if not candidates:
             continue
-        computing = [n for n in region if n.name not in operators.LAYOUT or len(n.data_inputs) > 1]
+        computing = list(filter(_computes, region))
         if len(computing) == 1 and mark_by_name(computing[0]):
             continue
         subgraph = Subgraph(region)
         if not subgraph.is_affine():
             in_softmax = _mark_softmaxes(region, subgraph)
             _mark_segments(region, subgraph, in_softmax)
+
+
+def _computes(node: Node) -> bool:
+    return node.name not in operators.LAYOUT or len(node.data_inputs) > 1
 
 
 def _may_be_nonlinear(node: Node) -> bool:
@@ -101,42 +105,57 @@ def _segments(region: list[Node]) -> list[list[Node]]:
 
 def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
     """Find softmaxes by their totals, and return the nodes that are part of one."""
-    inside = set(region)
     in_softmax: set[Node] = set()
     after_exponential: set[Node] = set()
     for node in region:
-        if node.name in operators.EXPONENTIALS or after_exponential.intersection(node.inputs):
+        is_exponential = node.name in operators.EXPONENTIALS | operators.SIGMOIDS
+        if is_exponential or after_exponential.intersection(node.inputs):
             after_exponential.add(node)
         if node.name in operators.SOFTMAXES:
             mark_by_name(node)
             in_softmax.add(node)
         elif node in after_exponential and _may_end_a_softmax(node):
-            in_softmax |= _mark_softmax(node, subgraph, inside)
+            in_softmax |= _mark_softmax(node, subgraph)
     return in_softmax
 
 
 def _may_end_a_softmax(node: Node) -> bool:
-    combines = _may_be_nonlinear(node) or len(node.data_inputs) > 1
-    return combines and node.name not in operators.ACTIVATIONS
+    return _computes(node) and node.name not in operators.ACTIVATIONS
 
 
-def _mark_softmax(node: Node, subgraph: Subgraph, inside: set[Node]) -> set[Node]:
+def _mark_softmax(node: Node, subgraph: Subgraph) -> set[Node]:
     """If a softmax ends at this node, mark it and return the nodes that compute it."""
     function = subgraph.softmax_at(node)
     if function is None:
         return set()
-    parts = ancestors(node, lambda n: n in inside and n.name not in operators.ACTIVATIONS)
+    parts = _softmax_steps(node, function, subgraph.nodes)
+    if not parts:
+        return set()
     earlier = [part for part in parts if LayerKind.SOFTMAX in part.kinds]
     for softmax in earlier:  # the logarithm of a softmax is one log-softmax
         softmax.function = function
-    candidates = [n for n in subgraph.nodes if n in parts and _may_be_nonlinear(n)]
-    entries = Subgraph([n for n in subgraph.nodes if n in parts]).entries
+    candidates, entries = list(filter(_may_be_nonlinear, parts)), Subgraph(parts).entries
     before = entries[0] if len(entries) == 1 else candidates[0].data_inputs[0]
     if not earlier:
         _mark(node, LayerKind.SOFTMAX, function, before)
     elif before.value.numel() == node.value.numel():
         node.pre_activation = before
-    return parts
+    return set(parts)
+
+
+def _softmax_steps(end: Node, function: str, region: list[Node]) -> list[Node]:
+    """The steps of the softmax that ends here, without an activation that comes before it."""
+    behind = ancestors(end, set(region).__contains__)
+    segments = _segments([node for node in region if node in behind])
+    for first in range(len(segments)):
+        steps = [node for segment in segments[first:] for node in segment]
+        if Subgraph(steps).is_only(function):
+            return steps
+    # It is not exact, as in `log(p + 0.001)`, so the names must decide.
+    if not any(node.name in operators.EXPONENTIALS for node in behind):
+        return []
+    named = ancestors(end, lambda n: n in behind and n.name not in operators.ACTIVATIONS)
+    return [node for node in region if node in named]
 
 
 def _mark_segments(region: list[Node], whole: Subgraph, in_softmax: set[Node]) -> None:

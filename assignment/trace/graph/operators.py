@@ -57,6 +57,7 @@ FLAT = _names("bernoulli ceil floor normal poisson round sgn sign trunc")
 ACTIVATIONS = _names("elu gelu hardsigmoid hardswish mish relu sigmoid silu softplus tanh")
 SOFTMAXES = _names("log_softmax safe_softmax softmax")
 EXPONENTIALS = SOFTMAXES | _names("exp exp2 expm1 logaddexp logcumsumexp logsumexp pow")
+SIGMOIDS = _names("log_sigmoid_forward sigmoid softplus")  # these can make a softmax of two values
 
 # Library functions that count as one layer although they run as several operators.
 NORMALISING_CALLS = _names("local_response_norm normalize rms_norm")

@@ -109,15 +109,28 @@ class Subgraph:
         values = torch.stack(results)
         if not values.isfinite().all() or agree(values[0], values[1], 1e-6):
             return None
-        last = values.dim()
-        choices: list[tuple[int, ...]] = [(axis,) for axis in range(1, last)]
-        choices += [tuple(range(axis, last)) for axis in range(1, last - 1)]
+        choices = _row_axes(values)
         forms = {"softmax": values.log()} if (values >= 0).all() else {}
         forms["log_softmax"] = values
         matches = (
             name for axes in choices for name in forms if _has_fixed_total(forms[name], axes)
         )
         return next(matches, None)
+
+    def is_only(self, softmax: str) -> bool:
+        """Whether this softmax is all that bends: its logarithms are affine, but for a shift."""
+        first, second = self._draws
+        halfway = {node: (first[node] + second[node]) / 2 for node in first}
+        runs = [run[-1] for given in (first, second, halfway) if (run := self._exits_for(given))]
+        if len(runs) < 3 or len({run.shape for run in runs}) > 1:
+            return False
+        one, other, middle = (run.log() if softmax == "softmax" else run for run in runs)
+        bend = ((one + other) / 2 - middle)[None]
+        return any(
+            (bend.amax(axes) - bend.amin(axes)).max() < 1e-3
+            for axes in _row_axes(bend)
+            if any(bend.shape[axis] > 1 for axis in axes)
+        )
 
     def function_between(self, start: Node, end: Node) -> str | None:
         """The name of the activation that takes `start` to `end`, even if elements moved."""
@@ -144,6 +157,12 @@ def _noise_like(value: Tensor, generator: torch.Generator) -> Tensor:
 
 def _stored_like(recorded: Tensor, value: Tensor) -> Tensor:
     return value if is_dense(recorded) else value.to_sparse(layout=recorded.layout)
+
+
+def _row_axes(runs: Tensor) -> list[tuple[int, ...]]:
+    """The axes that a softmax may go over: any one, or all from one on. Axis 0 holds the runs."""
+    axes = tuple(range(1, runs.dim()))
+    return [(axis,) for axis in axes] + [axes[first:] for first in range(len(axes) - 1)]
 
 
 def _has_fixed_total(logarithms: Tensor, axes: tuple[int, ...]) -> bool:

@@ -37,6 +37,7 @@ POOLING_LOOP = """whole, h = h, h.new_zeros(len(h), 4, 4, 4)
 for i in range(4):
     for j in range(4):
         h[:, :, i, j] = whole[:, :, 2 * i : 2 * i + 2, 2 * j : 2 * j + 2].amax((2, 3))"""
+DILATED = "h = F.conv2d(x, self.c.weight, self.c.bias, padding=2, dilation=2)"
 VARIANTS = [
     ({}, ""),
     ({"activation": RIGHT["pool"], "pool": RIGHT["activation"]}, ""),
@@ -46,6 +47,12 @@ VARIANTS = [
     ({"pool": "h = h.view(-1, 4, 4, 4, 4).amax(4)"}, "layers"),
     ({"pool": "h = h.view(-1, 4, 2, 4, 2, 4).amax(4).amax(2)"}, "layers"),
     ({"pool": POOLING_LOOP}, ""),
+    ({"pool": "h = F.max_pool2d(F.max_pool2d(h, (2, 1)), (1, 2))"}, ""),
+    ({"pool": "h = F.max_pool2d(F.avg_pool2d(h, (2, 1)), (1, 2))"}, "layers"),
+    ({"pool": "h = F.max_pool2d(F.max_pool2d(h, 3, 1, 1), 2)"}, "layers"),
+    ({"pool": "h = F.max_pool3d(h, (1, 2, 2))"}, ""),
+    ({"pool": "h = F.max_pool2d(h, 2, padding=1, dilation=2)"}, "layers"),
+    ({"conv": DILATED}, "layers"),
     ({"pool": "h = F.adaptive_max_pool2d(h, 4)"}, ""),
     ({"dropout": "h = h * (torch.rand_like(h) > 0.25) / 0.75 if self.training else h"}, ""),
     ({"end": "return z - z.logsumexp(1, keepdim=True)"}, ""),
@@ -67,6 +74,10 @@ VARIANTS = [
     ({"end": "return z.softmax(1)"}, "logits"),
     ({"end": "return z.tanh().log_softmax(1)"}, "logits"),
     ({"end": "return z.softmax(1).log_softmax(1)"}, "logits"),
+    ({"end": "return z.softmax(1).softmax(1).log()"}, "logits"),
+    ({"end": "return F.leaky_relu(z).softmax(1).log()"}, "logits"),
+    ({"end": "z = z.clamp(min=0)\nreturn z - z.logsumexp(1, keepdim=True)"}, "logits"),
+    ({"end": "return (z.softmax(1) + 1e-8).log()"}, ""),
 ]
 
 
@@ -86,6 +97,7 @@ def test_variant(changes, fails):
         ({"activation": "h = h.tan()"}, "h = h.tan()", "another activation"),
         ({"dropout": "h = F.dropout2d(h, 0.25, self.training)"}, "dropout2d", "whole channels"),
         ({"conv": "h = F.pad(self.c(x[..., 2:]), (1, 1))"}, "nn.Conv2d", "padding"),
+        ({"conv": DILATED}, "Conv2d", "dilation (2, 2)"),
     ],
     ids=str,
 )

@@ -41,6 +41,9 @@ def architecture_findings(case: ModelCase, trace: Trace, mode: str) -> Iterator[
 
     wanted.simplify(is_left_to_logits)
     found.simplify(is_left_to_logits)
+    pools = {number for number, stage in wanted.stages.items() if stage.op == "pooling"}
+    if not any(pools & wanted.sources[number] for number in pools):
+        found.merge(FoundStage.pooled_with)
 
     best = start = {number: number for number in range(len(names))}
     for pairing in islice(_pairings(wanted, found, start), MOST_PAIRINGS):

@@ -39,25 +39,37 @@ class FoundStage:
     kernel: Shape | None = None
     stride: Shape | None = None
     rate: float | None = None
+    dilation: Shape | None = None
     bypassed: bool = False  # some data skips the stage before it
 
     def continued_by(self, later: FoundStage) -> FoundStage | None:
         """The two as one stage, if they are calls of one pooling that is written by hand."""
         by_hand = self.stride is None and later.stride is None
-        if not (by_hand and self.op == later.op == "pooling" and self.function == later.function):
+        return self.pooled_with(replace(later, bypassed=False)) if by_hand else None
+
+    def pooled_with(self, later: FoundStage) -> FoundStage | None:
+        """The two as one pooling, if the later one joins whole windows of this one."""
+        alike = self.op == later.op == "pooling" and self.function == later.function
+        if not alike or self.stride not in (None, self.kernel):
             return None
-        kernel = tuple(map(operator.mul, self.kernel or (), later.kernel or ()))
-        return replace(later, kernel=kernel or None, bypassed=False)
+        kernel, stride = _product(self.kernel, later.kernel), _product(self.stride, later.stride)
+        return replace(
+            later, kernel=kernel, stride=stride, dilation=self.dilation or later.dilation
+        )
 
     @classmethod
     def of(cls, operation: Operation) -> FoundStage | None:
         if (kind := next((kind for kind in STAGED if kind in operation.kinds), None)) is None:
             return None
         settings = operation.function, operation.kernel, operation.stride, operation.rate
-        return cls(kind.value, operation, operation.shape[1:], *settings)
+        return cls(kind.value, operation, operation.shape[1:], *settings, operation.dilation)
 
 
 StageT = TypeVar("StageT", StageSpec, FoundStage)
+
+
+def _product(sizes: Shape | None, others: Shape | None) -> Shape | None:
+    return tuple(map(operator.mul, sizes or (), others or ())) or None
 
 
 def one_relu(stage: StageT, later: StageT) -> StageT | None:
@@ -80,10 +92,12 @@ def meets(found: FoundStage, wanted: StageSpec) -> bool:
         return close and found.function == "elements"
     if wanted.op == "activation":  # it keeps its shape, which the stages beside it settle
         return True
+    axes = len(wanted.shape or found.shape) - 1
     return (
         _same_shape(found.shape, wanted.shape)
-        and _same_sizes(found.kernel, wanted.kernel)
-        and _same_sizes(found.stride, wanted.stride)
+        and _same_sizes(found.kernel, wanted.kernel, axes)
+        and _same_sizes(found.stride, wanted.stride, axes)
+        and not (wanted.kernel and found.dilation)
     )
 
 
@@ -94,8 +108,13 @@ def _same_shape(found: Shape | None, wanted: Shape | None) -> bool:
     return len(found or ()) != len(wanted) and math.prod(found or ()) == math.prod(wanted)
 
 
-def _same_sizes(found: Shape | None, wanted: Shape | None) -> bool:
-    return not found or not wanted or found == (wanted * len(found) if len(wanted) == 1 else wanted)
+def _same_sizes(found: Shape | None, wanted: Shape | None, axes: int) -> bool:
+    if not found or not wanted:
+        return True
+    if len(wanted) == 1:
+        wanted *= min(axes, len(found)) or len(found)
+    # A window of (1, 2, 2) is one of (2, 2). Torch itself runs a 1D pooling as a 2D one.
+    return found == (1,) * (len(found) - len(wanted)) + wanted
 
 
 def worded(spec: StageSpec | FoundStage) -> str:
@@ -112,4 +131,6 @@ def worded(spec: StageSpec | FoundStage) -> str:
     details = [f"with output {shown(spec.shape)}"] if spec.shape else []
     details += [f"kernel {shown(spec.kernel)}"] if spec.kernel else []
     details += [f"stride {shown(spec.stride)}"] if spec.stride else []
+    if isinstance(spec, FoundStage) and spec.dilation:
+        details.append(f"dilation {shown(spec.dilation)}")
     return " ".join([words, ", ".join(details)]).strip()
