@@ -3,9 +3,10 @@
 import pytest
 
 from assignment.kinds.lab import read_lab
+from assignment.kinds.model.measures import overfit
 from tests.kinds.judging import OneTask
 from tests.kinds.model.judging import findings, judged
-from tests.kinds.model.spellings import conv, design, mlp
+from tests.kinds.model.spellings import answer, conv, design, mlp
 
 MNIST = read_lab("mnist")
 POOL = "h = F.max_pool2d(h, 2)"
@@ -84,3 +85,59 @@ def test_only_a_relu_may_be_applied_twice(name, mistakes):
 def test_an_unused_convolution_is_told_once_and_at_its_line():
     answer = conv(POOL, 784, extra="self.spare = nn.Conv2d(4, 4, 3)  # <-")
     assert [each.line for each in found(answer, "parameters")] == [answer.blamed_line]
+
+
+def staged(init, forward, stages, **contract):
+    task = OneTask(SMALL | {"layers": {"stages": stages}} | contract)
+    return task.mistakes(answer("answer", init, forward, "0", "").source)
+
+
+@pytest.mark.parametrize(
+    ("end", "mistakes"),
+    [
+        ("torch.stack([F.logsigmoid(d), F.logsigmoid(-d)], 1)", []),
+        ("torch.stack([d.sigmoid(), 1 - d.sigmoid()], 1).log()", []),
+        ("-F.softplus(z.flip(1) - z)", []),
+        ("F.logsigmoid(z.tanh() - z.tanh().flip(1))", ["activation on the output"]),
+        ("F.logsigmoid(z)", ["not log-probabilities"]),
+    ],
+)
+def test_sigmoids_can_give_the_log_probabilities_of_two_classes(end, mistakes):
+    forward = f"z = self.fc(x.flatten(1))\nd = z[:, 0] - z[:, 1]\nreturn {end}"
+    contract = {"returns": "log_probabilities", "checks": ["layers", "logits"]}
+    found = staged("self.fc = nn.Linear(100, 2)", forward, [{"op": "affine"}], **contract)
+    assert set(found) == set(mistakes)
+
+
+@pytest.mark.parametrize(
+    ("mask", "rate"),
+    [
+        ("torch.empty_like(h).bernoulli_(0.5)", 0.5),
+        ("torch.randint_like(h, 2)", 0.5),
+        ("torch.randn_like(h) > 0", 0.5),
+        ("torch.distributions.Binomial(probs=0.8).sample(h.shape)", 0.2),
+        ("(torch.rand_like(h) + 0.8).floor()", 0.2),
+    ],
+)
+def test_the_rate_of_a_dropout_does_not_depend_on_the_draw(mask, rate):
+    forward = f"h = x.flatten(1)\nreturn self.fc(h * ({mask}) / {1 - rate} if self.training else h)"
+    stages = [{"op": "dropout", "rate": rate}, {"op": "affine"}]
+    assert staged("self.fc = nn.Linear(100, 2)", forward, stages) == []
+
+
+@pytest.mark.parametrize("windows", [[2], [2, 2]])
+def test_each_pooling_along_one_axis_is_the_stage_that_the_task_states(windows):
+    stages = [{"op": "pooling", "kernel": [size]} for size in windows] + [{"op": "affine"}]
+    forward = "x = F.max_pool1d(x, 2)\n" * len(windows) + "return self.fc(x.flatten(1))"
+    assert staged("self.fc = nn.LazyLinear(2)", forward, stages, input_shape=[2, 8]) == []
+
+
+@pytest.mark.parametrize("scaling", ["x = x / 255", "x /= 255", "x = (x - 128) / 128"])
+def test_a_model_for_bytes_learns_at_the_first_try(scaling, monkeypatch):
+    monkeypatch.setattr(overfit, "TRIES", overfit.TRIES[:1])
+    model = design(
+        "self.c = nn.Conv2d(1, 4, 5, 4)\nself.a = nn.Linear(144, 16)\nself.b = nn.Linear(16, 10)",
+        f"{scaling}\nreturn self.b(self.a(self.c(x).relu().flatten(1)).relu())",
+        0,
+    )
+    assert found(model, "overfit") == []

@@ -61,7 +61,7 @@ def _learner(working: WorkingModel, built: BuiltModel, graph: Graph, device: str
         forward=forward,
         set_training=lambda training: built.set_mode(working.modes[-1 if training else 0]),
         weights=[weight for weight in tensors_in(built.weights()) if weight.is_floating_point()],
-        lesson=Lesson.of(built.spec, working.batch, built.dtype, device),
+        lesson=Lesson.of(graph, built.spec, working.batch, built.dtype, device),
         heartbeat=built.harness.heartbeat,
         only_size=only_size,
     )

@@ -19,7 +19,8 @@ from assignment.learn.objectives import OBJECTIVES, Objective
 from assignment.learn.optimizers import Adam
 from assignment.spec.failures import Crash
 from assignment.spec.training import CallSpec
-from assignment.trace.tensors import copy_as, is_dense
+from assignment.trace.graph.nodes import Graph
+from assignment.trace.tensors import comparable, copy_as, is_dense
 
 # Each try starts afresh: a multiple of the first rate, its batch size, and its most steps.
 # The labels of the samples take turns, so a batch of ten has two or ten classes in equal shares.
@@ -37,6 +38,7 @@ FIRST_SIZE = TRIES[0][1]  # a model is recorded at this size, so the others are 
 CHUNK = 4 * FIRST_SIZE
 MEASURE_EVERY = 40
 CURVE_POINTS = 100
+LEAST_DIMMING, MOST_DIMMING = 0.1, 1e-5
 # On a single batch, a try ends once this many steps have gained less than this share of the loss.
 PATIENCE, LEAST_GAIN = 80, 0.02
 
@@ -51,10 +53,12 @@ class Lesson:
     is_one_batch: bool
 
     @classmethod
-    def of(cls, spec: CallSpec, size: int, dtype: torch.dtype, device: str) -> Lesson:
+    def of(cls, graph: Graph, spec: CallSpec, size: int, dtype: torch.dtype, device: str) -> Lesson:
         """A model that is no classifier gets only `size` samples, which a small one can learn."""
         inputs, targets = trial_pairs(spec)
-        if not spec.is_classifier:
+        if spec.is_classifier:
+            inputs = inputs.map_floats(lambda each: each / _dimming(graph))
+        else:
             rows = torch.arange(size) % len(inputs)
             inputs, targets = inputs[rows], targets[rows]
         targets = copy_as(targets, dtype).to(device)
@@ -167,6 +171,17 @@ def is_constant(weight: Tensor) -> bool:
 
 def first_constant_layer(weights: list[Tensor]) -> Tensor | None:
     return next((weight for weight in weights if weight.dim() > 1 and is_constant(weight)), None)
+
+
+def _dimming(graph: Graph) -> float:
+    """How much a model scales its input down, as `x / 255` does. It gets brighter samples."""
+    meeting = (node for node in graph.path if any(source.weights for source in node.inputs))
+    given = graph.inputs[0].value
+    scaled = next((source.value for node in meeting for source in node.data_inputs), given)
+    if scaled.numel() != given.numel():
+        return 1
+    factor = float(comparable(scaled).std() / comparable(given).std())
+    return factor if LEAST_DIMMING > factor > MOST_DIMMING else 1
 
 
 def _batch(learner: Learner, start: int, size: int) -> tuple[InputBatch, Tensor]:

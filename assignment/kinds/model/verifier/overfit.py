@@ -62,12 +62,13 @@ def overfit_recording(
     model = ReplayedModel(Replay(evaluation), [Replay(training)])
     layer = first_constant_layer(list(model.weights))
     constant_start = None if layer is None else Culprit(at=reader.made_at(layer))
-    fit = _best_fit(model, reader.input_dtype, spec, device, heartbeat)
+    fit = _best_fit(model, evaluation, reader.input_dtype, spec, device, heartbeat)
     return Overfit(fit=fit.replace(constant_start=constant_start))
 
 
 def _best_fit(
     model: ReplayedModel,
+    graph: Graph,
     dtype: torch.dtype,
     spec: CallSpec,
     device: str,
@@ -79,7 +80,7 @@ def _best_fit(
         forward=lambda batch: model(*batch.tensors),
         set_training=model.train,
         weights=[weight for weight in model.weights if weight.is_floating_point()],
-        lesson=Lesson.of(spec, size, dtype, device),
+        lesson=Lesson.of(graph, spec, size, dtype, device),
         heartbeat=heartbeat,
         only_size=size if size > FIRST_SIZE or not spec.is_classifier else None,
     )
