@@ -141,3 +141,11 @@ def test_a_model_for_bytes_learns_at_the_first_try(scaling, monkeypatch):
         0,
     )
     assert found(model, "overfit") == []
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_biases_that_happen_to_switch_off_a_narrow_layer_cost_nothing(channels):
+    init = f"self.c = nn.Conv2d(1, {channels}, 3)\nself.fc = nn.LazyLinear(10)\n"
+    init += "nn.init.normal_(self.c.weight, std=0.01)\nnn.init.uniform_(self.c.bias, -0.3, -0.2)"
+    model = design(init, "return self.fc(F.max_pool2d(self.c(x).relu(), 2).flatten(1))", 0)
+    assert found(model, "overfit") == []

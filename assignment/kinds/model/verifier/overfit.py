@@ -16,6 +16,7 @@ from assignment.kinds.model.measures.overfit import (
     OverfitTry,
     best_fit,
     first_constant_layer,
+    is_constant,
 )
 from assignment.kinds.model.measures.samples import trial_batch
 from assignment.kinds.model.measures.scores import cut_final_activation, ends_in_activation
@@ -90,8 +91,8 @@ def _best_fit(
         seed_everything(attempt.number, device)
         for tensor, values in first.items() if attempt.number else ():
             # Every other try is for a model that was only unlucky in its first weights.
-            is_layer = tensor.requires_grad and tensor.dim() > 1 and is_dense(tensor)
-            tensor.data = _shuffled(values) if is_layer and attempt.number % 2 else values.clone()
+            is_weight = tensor.requires_grad and is_dense(tensor)
+            tensor.data = _luckier(values) if is_weight and attempt.number % 2 else values.clone()
         try:
             model.in_quickest_layout(lambda: attempt.train(learner))
         except ReplayFailed as failed:
@@ -101,6 +102,10 @@ def _best_fit(
     return best_fit(make_try)
 
 
-def _shuffled(values: Tensor) -> Tensor:
+def _luckier(values: Tensor) -> Tensor:
+    """Values that another seed could have drawn. Positive biases keep a narrow ReLU layer alive."""
+    if values.dim() < 2:
+        was_chosen = values.is_complex() or (values.numel() > 1 and is_constant(values))
+        return values.clone() if was_chosen else values.abs()
     order = torch.randperm(values.numel(), device=values.device)
     return values.flatten()[order].view(values.shape)
