@@ -149,3 +149,15 @@ def test_biases_that_happen_to_switch_off_a_narrow_layer_cost_nothing(channels):
     init += "nn.init.normal_(self.c.weight, std=0.01)\nnn.init.uniform_(self.c.bias, -0.3, -0.2)"
     model = design(init, "return self.fc(F.max_pool2d(self.c(x).relu(), 2).flatten(1))", 0)
     assert found(model, "overfit") == []
+
+
+@pytest.mark.parametrize(
+    ("channels", "start"),
+    [(1, "fill_(-100)"), (2, "uniform_(-10, -9)"), (32, "uniform_(-1, -0.9)"), (2, "fill_(-0.9)")],
+)
+def test_biases_that_switch_off_a_layer_with_every_seed_fail(channels, start, monkeypatch):
+    monkeypatch.setattr(overfit, "TRIES", overfit.TRIES[:2])
+    init = f"self.c = nn.Conv2d(1, {channels}, 5, 4)\nself.fc = nn.LazyLinear(10)\n"
+    init += f"nn.init.normal_(self.c.weight, std=0.01)\nself.c.bias.data.{start}"
+    model = design(init, "return self.fc(self.c(x).relu().flatten(1))", 0)
+    assert len(found(model, "overfit")) == 1

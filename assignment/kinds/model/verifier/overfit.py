@@ -35,6 +35,8 @@ from assignment.trace.recording.replay import (
 )
 from assignment.trace.tensors import is_dense
 
+MOST_NEGATIVE_BY_CHANCE = 16
+
 
 def overfit_recording(
     reader: RecordingReader[ModelPasses],
@@ -105,7 +107,14 @@ def _best_fit(
 def _luckier(values: Tensor) -> Tensor:
     """Values that another seed could have drawn. Positive biases keep a narrow ReLU layer alive."""
     if values.dim() < 2:
-        was_chosen = values.is_complex() or (values.numel() > 1 and is_constant(values))
-        return values.clone() if was_chosen else values.abs()
+        return values.abs() if _has_random_signs(values) else values.clone()
     order = torch.randperm(values.numel(), device=values.device)
     return values.flatten()[order].view(values.shape)
+
+
+def _has_random_signs(biases: Tensor) -> bool:
+    """Torch draws biases within 1 of zero, so only a few small ones are all negative by chance."""
+    if biases.is_complex() or (biases.numel() > 1 and is_constant(biases)):
+        return False
+    are_few_and_small = biases.numel() <= MOST_NEGATIVE_BY_CHANCE and (biases >= -1).all()
+    return bool(are_few_and_small or (biases > 0).any())
