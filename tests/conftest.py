@@ -12,6 +12,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["OMP_NUM_THREADS"] = "1"
 
 NO_GPU = "no CUDA device"
+NO_TORCHSCRIPT = "this torch has no TorchScript"
 
 
 def pytest_addoption(parser):
@@ -32,6 +33,11 @@ def pytest_runtest_setup(item):
 
         if not torch.cuda.is_available():
             pytest.skip(NO_GPU)
+    if item.get_closest_marker("torchscript"):
+        import torch
+
+        if not hasattr(torch.jit, "script"):
+            pytest.skip(NO_TORCHSCRIPT)
 
 
 def fail_skip_in_ci(report):
@@ -42,7 +48,7 @@ def fail_skip_in_ci(report):
     is_strict = os.environ.get("CI", "").lower() == "true" and sys.platform == "linux"
     if is_strict and report.skipped and not hasattr(report, "wasxfail"):
         _, _, reason = report.longrepr
-        if not reason.endswith(NO_GPU):
+        if not reason.endswith((NO_GPU, NO_TORCHSCRIPT)):
             report.outcome = "failed"
             report.longrepr = f"Under CI=true a skip is a failure. {reason}"
     return report

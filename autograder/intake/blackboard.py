@@ -5,10 +5,9 @@ The word `attempt` and the receipt's labels are translated, so only their places
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from assignment.load.archives import MB
 from assignment.load.tree import Folder
@@ -34,8 +33,8 @@ def read_blackboard(root: Folder) -> LayoutMatch:
             attempts[found["head"], found["time"]][found[0]] = found["file"]
     heads = sorted({head for head, _ in attempts})
     # Both the title and a username may hold underscores. The title is what all have in common.
-    title = os.path.commonprefix([head.rpartition("_")[0] + "_" for head in heads])  # noqa: RUF071
-    title = title[: title.rfind("_") + 1] if len(title) > 1 else ""
+    columns = zip(*(head.split("_")[:-1] for head in heads), strict=False)
+    title = "".join(f"{words[0]}_" for words in takewhile(lambda it: len(set(it)) == 1, columns))
     if not title and word != "attempt":  # students' own files, each with a time in its name
         return LayoutMatch("blackboard")
     receipts = {

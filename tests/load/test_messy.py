@@ -120,6 +120,7 @@ def test_untidy_work_gives_the_models_that_the_student_meant(kind, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+@pytest.mark.torchscript
 def test_torch_can_script_a_loaded_function(tmp_path):
     before = "@torch.jit.script\ndef flat(x: torch.Tensor, axis: int) -> torch.Tensor:\n"
     source = answer(before + "    return torch.flatten(x, axis)").replace("x.flatten(", "flat(x, ")

@@ -1,11 +1,11 @@
-"""`torch.compile` changes no verdict."""
+"""Neither `torch.compile` nor TorchScript changes a verdict."""
 
 import pytest
 
 from assignment.kinds.lab import read_lab
 from tests.kinds.live import checked_live
 from tests.kinds.model.judging import judged, not_passed
-from tests.kinds.model.spellings import linear
+from tests.kinds.model.spellings import linear, mlp
 
 LAYER = "self.fc = nn.Linear(784, 10)\n"
 COMPILED = {
@@ -32,3 +32,11 @@ def test_a_compiled_model_is_judged_as_it_is_written(check, spelling, ending, fa
     source = COMPILED[spelling](linear(f"return self.fc(x.flatten(1)){ending}").source)
     assert "compile" in source
     assert not_passed(check(source)) == fails
+
+
+@pytest.mark.torchscript
+def test_a_scripted_activation_counts():
+    swish = "@torch.jit.script\ndef swish(h):\n    return h * h.sigmoid()"
+    answer = mlp("h = swish(h)", before=swish)
+    result = judged(answer.source, answer.task, read_lab("mnist").task(answer.task))
+    assert not not_passed(result)

@@ -71,6 +71,8 @@ class Clues:
         self.line = line = crash.expression
         self.subject, self.owner, self.operands = line.subject, line.owner, line.operands
         self.arguments = crash.arguments
+        # After these words torch objects to each form of the call, also to those never meant.
+        self.message = crash.message.partition("but expected one of")[0]
         called = line.subject.text if line.form == "call" else ""
         self.call = crash.call or called.rpartition(".")[2]
         # The student's own spelling comes first, because it has a name and a line.
@@ -129,7 +131,7 @@ class Clues:
 
     def says(self, pattern: str) -> bool:
         """Whether the exception's message holds this pattern."""
-        return bool(re.search(pattern, self.crash.message))
+        return bool(re.search(pattern, self.message))
 
     def lacks(self, pattern: str) -> bool:
         """Whether such a name or attribute was not found."""
@@ -177,7 +179,7 @@ class Clues:
         if subject := self.tries("attribute index", *kinds):
             return subject
         # Python and torch both name the type that they refuse, whatever their other words.
-        words = set(re.findall(r"\w+", self.crash.message.partition("expected")[0]))
+        words = set(re.findall(r"\w+", self.message.partition("expected")[0]))
         inputs = () if self.makes() else self.crash.layer_arguments[:1]
         for it in [*self.operands, *inputs]:
             names = TYPE_NAMES.get(it.kind, {it.type})
@@ -190,7 +192,7 @@ class Clues:
     @property
     def bad_call(self) -> str | None:
         """The name of the function whose arguments do not fit the call."""
-        found = self.raised("TypeError") and BAD_CALL.search(self.crash.message)
+        found = self.raised("TypeError") and BAD_CALL.search(self.message)
         return found[1] if found else None
 
     def method(self, name: str | None) -> Suspect | None:

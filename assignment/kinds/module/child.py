@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import torch
@@ -168,7 +168,7 @@ class LayerTotals:
     def hooked(self) -> Iterator[None]:
         with ExitStack() as stack:
             for name, layer in self.layers.items():
-                if not isinstance(layer, torch.jit.ScriptModule):  # which takes no hooks
+                with suppress(RuntimeError):  # a layer in TorchScript takes no hooks
                     note = functools.partial(self._note, name)
                     stack.enter_context(layer.register_forward_hook(note))
             yield

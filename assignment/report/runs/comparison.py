@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -126,7 +126,7 @@ def _labels(runs: Sequence[StoredRun]) -> list[str]:
     if len(set(numbers)) == len(runs):
         return numbers
     paths = [run.folder.resolve().parts for run in runs]
-    shared = len(os.path.commonprefix(paths))  # noqa: RUF071 (it compares whole parts here)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
     return ["/".join(parts[shared:]) for parts in paths]
 
 

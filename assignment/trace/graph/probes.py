@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import elu, gelu, leaky_relu, silu, softplus
 
 from assignment.trace.graph.nodes import Node
-from assignment.trace.graph.running import Float64Run, Values, widened
+from assignment.trace.graph.running import REFUSALS, Float64Run, Values, widened
 from assignment.trace.tensors import agree, comparable, is_dense
 
 # Each scale with its tolerance. Inputs near 1 show a slight curve, and the others any clipping.
@@ -141,7 +141,7 @@ class Subgraph:
             return None
         try:
             found = values[end].flatten().sort()[0]
-        except RuntimeError:  # sparse and complex values cannot be sorted
+        except REFUSALS:  # sparse and complex values cannot be sorted
             return None
         matches = (
             name for name, f in NAMED_ACTIVATIONS.items() if agree(f(ramp).sort()[0], found, 1e-4)

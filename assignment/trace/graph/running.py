@@ -18,6 +18,9 @@ from assignment.trace.torch_private import (
     written_arguments,
 )
 
+# What an operator raises for values that it does not take. Torch's versions differ in their choice.
+REFUSALS = (RuntimeError, IndexError, TypeError, ValueError)
+
 Values = dict[Node, Tensor]
 
 
@@ -47,7 +50,7 @@ class Float64Run:
                 if node.arguments is not previous:  # one operator's results share their arguments
                     previous, results = node.arguments, call(values)
                 values[node] = results[node.output]
-        except (RuntimeError, IndexError):
+        except REFUSALS:
             return None
         return values
 

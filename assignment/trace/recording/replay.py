@@ -13,7 +13,7 @@ from assignment.learn.layout import channels_last, kernels_among
 from assignment.spec.failures import Crash
 from assignment.trace.faults import crash_of, is_out_of_memory
 from assignment.trace.graph.nodes import Graph, Node, reachable
-from assignment.trace.graph.running import operator_of
+from assignment.trace.graph.running import REFUSALS, operator_of
 from assignment.trace.recording import steps
 from assignment.trace.recording.allowed import is_allowed
 from assignment.trace.tensors import is_dense
@@ -128,7 +128,7 @@ class Replay:
             try:
                 if node.arguments is not previous:  # one operator's results share their arguments
                     previous, results = node.arguments, call(values)
-            except (RuntimeError, IndexError, ValueError) as error:
+            except REFUSALS as error:
                 if is_out_of_memory(error):
                     raise
                 raise ReplayFailed(error, node) from error
@@ -154,7 +154,7 @@ class ReplayedModel(nn.Module):
         kernels = [weight for weight in kernels_among(self.weights) if is_dense(weight)]
         if kernels and all(replay.takes_any_layout for replay in self.replays):
             first = [tensor.detach().clone() for tensor in self.tensors]
-            with suppress(ReplayFailed, RuntimeError), channels_last(kernels):
+            with suppress(ReplayFailed, *REFUSALS), channels_last(kernels):
                 return train()
             for tensor, values in zip(self.tensors, first, strict=True):
                 tensor.data = values
@@ -171,7 +171,7 @@ class ReplayedModel(nn.Module):
                 if output.requires_grad:  # a device may lack only an operator's backward pass
                     trained = [leaf for leaf in replay.leaves.values() if leaf.requires_grad]
                     torch.autograd.grad(output.sum(), trained, allow_unused=True)
-        except (ReplayFailed, RuntimeError, TypeError) as error:
+        except (ReplayFailed, *REFUSALS) as error:
             if is_out_of_memory(error):
                 raise
             for replay in self.replays:

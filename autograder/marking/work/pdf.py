@@ -6,9 +6,11 @@ Linux that process is confined.
 
 from __future__ import annotations
 
+import io
 import subprocess
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
 from assignment.errors import UserError
 from assignment.run.launching import PACKAGES
@@ -42,9 +44,13 @@ def _ask(pdf: Path, *page: str) -> bytes:
 
 def _answer(path: str, number: str | None = None) -> None:
     import pypdfium2
-    from PIL import Image
 
-    Image.preinit()
+    def draw(page: pypdfium2.PdfPage, to: BinaryIO) -> None:
+        picture = page.render(scale=LONGER_SIDE / max(page.get_size())).to_pil()
+        picture.save(to, "png", compress_level=1)
+
+    # Libraries import some parts at their first use, which a confined process cannot do.
+    draw(pypdfium2.PdfDocument.new().new_page(LONGER_SIDE, 1), io.BytesIO())
     file = Path(path).open("rb")  # noqa: SIM115
     if sys.platform == "linux":
         from autograder.grade.sandbox.viewer import confine_viewer
@@ -53,10 +59,8 @@ def _answer(path: str, number: str | None = None) -> None:
     document = pypdfium2.PdfDocument(file)
     if number is None:
         print(len(document))
-        return
-    page = document[int(number) - 1]
-    picture = page.render(scale=LONGER_SIDE / max(page.get_size())).to_pil()
-    picture.save(sys.stdout.buffer, "png", compress_level=1)
+    else:
+        draw(document[int(number) - 1], sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ FORBIDDEN = {
     "fork": "os.fork() or os._exit(0)",
     "start a program": "import subprocess; subprocess.run([sys.executable, '-V'], check=True)",
     "signal": "os.kill(BYSTANDER, 18)",
-    "signal by pidfd": "os.pidfd_open(BYSTANDER)",
+    "signal by pidfd": "import ctypes; assert ctypes.CDLL(None).syscall(434, BYSTANDER, 0) >= 0",
     "signal by a file": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, BYSTANDER)",
     "renice": "os.setpriority(os.PRIO_PROCESS, BYSTANDER, 19)",
     "pin": "os.sched_setaffinity(BYSTANDER, os.sched_getaffinity(0))",

@@ -160,9 +160,6 @@ NONLINEARITIES = {
     "shrunk": two("h = F.hardshrink(h, 1e-3)  # <-", "layers"),
     "narrow dead zone": two("h = h * (h.abs() > 1e-6)  # <-", "layers"),
     "narrow clip from below": two("h = F.threshold(h, -40.0, -40.0)  # <-", "layers"),
-    "scripted": mlp(
-        "h = swish(h)", before="@torch.jit.script\ndef swish(h):\n    return h * h.sigmoid()"
-    ),
     "chosen by python": two("h = torch.stack([r if r.sum() > 0 else -r for r in h])", "layers"),
     "element by element": mlp("h = torch.stack([column.relu() for column in h.T], 1)"),
     "random slope": mlp("h = self.r(h)", extra="self.r = nn.RReLU()"),

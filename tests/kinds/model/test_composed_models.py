@@ -155,14 +155,19 @@ def test_only_torchvision_may_work_in_float32_and_convert_back(step, mistakes):
     assert [f.mistake for f in findings(result) if "dtype" in f.mistake] == mistakes
 
 
+SCRIPTED = "torch.jit.script(nn.ReLU())"
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize(
     ("piece", "status"),
     [
         (Piece("h = torch.vmap(torch.tanh)(h)"), "passed"),
-        (Piece("h = m(h)", "torch.jit.script(nn.ReLU())"), "passed"),
+        pytest.param(Piece("h = m(h)", SCRIPTED), "passed", marks=pytest.mark.torchscript),
         (Piece("h = h + torch.vmap(torch.sin)(torch.ones(8))"), "failed"),
-        (Piece("h = h + m(torch.ones(8))", "torch.jit.script(nn.ReLU())"), "failed"),
+        pytest.param(
+            Piece("h = h + m(torch.ones(8))", SCRIPTED), "failed", marks=pytest.mark.torchscript
+        ),
     ],
 )
 def test_work_out_of_sight_before_any_weight_keeps_its_device(piece, status):

@@ -42,6 +42,7 @@ DROPOUT = {
 }
 PARAMETERS = {
     "gives `hidden_dim` a new value": two("pass", init="hidden_dim = 128  # <-\n" + PAIR),
+    "a new value": two("pass", init="hidden_dim, rate = 128, 0.5  # <-\n" + PAIR),
     "the same size": two(
         "pass", init="self.a = nn.Linear(784, 128)  # <-\nself.b = nn.Linear(128, 10)"
     ),

@@ -83,7 +83,7 @@ CAUSES = (
     Cause(
         "super names another class",
         lambda c: (
-            (c.calls("super") and c.operands[0].kind == "class")
+            c.says(r"^super\(type, obj\)")
             or (c.raised("NameError") and c.writes(rf"super\({re.escape(c.name or '?')}, "))
         ),
         "`super(...)` is given the name of another class, not the name of this class",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from assignment.kinds.model.evidence import NOT_DENSE, Output
 COMMON_SIZES = (64, 32, 128, 16, 100, 8, 4, 256)
 MOST_GUESSES = 8
 MOST_VALUES = 2**25  # in one pass, so that a wrong guess cannot fill the memory
+LOADS_A_LITERAL = ("LOAD_CONST", "LOAD_SMALL_INT")
 OTHER_ERRORS = ("NotImplementedError", "NameError", "AttributeError", "RecursionError")
 
 
@@ -48,4 +50,6 @@ def _written_numbers(built: BuiltModel) -> Iterator[int]:
         if inspect.isfunction(forward) and built.harness.locate(forward.__code__.co_filename, 1):
             names = forward.__globals__ | vars(type(layer)) | vars(layer)
             named = [names.get(name) for name in forward.__code__.co_names]
-            yield from (each for each in [*named, *forward.__code__.co_consts] if type(each) is int)
+            steps = dis.get_instructions(forward.__code__)
+            literals = [step.argval for step in steps if step.opname in LOADS_A_LITERAL]
+            yield from (each for each in [*named, *literals] if type(each) is int)

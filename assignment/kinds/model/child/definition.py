@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import inspect
+import re
 from types import CodeType, FunctionType
 
 from torch import nn
@@ -50,7 +51,9 @@ def _stored_locals(code: CodeType, locate: Locate) -> dict[str, Location]:
     stored: dict[str, Location] = {}
     for instruction in dis.get_instructions(code):
         line = lines.get(instruction.offset) or line
-        is_store = instruction.opname in ("STORE_FAST", "STORE_DEREF")
-        if is_store and (place := locate(code.co_filename, line)):
-            stored.setdefault(instruction.argval, place)
+        # From Python 3.13 on, one instruction may take two steps, each with its own name.
+        names = instruction.argval if type(instruction.argval) is tuple else [instruction.argval]
+        for name in names[: len(re.findall("STORE_FAST|STORE_DEREF", instruction.opname))]:
+            if place := locate(code.co_filename, line):
+                stored.setdefault(name, place)
     return stored
