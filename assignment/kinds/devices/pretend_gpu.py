@@ -45,8 +45,10 @@ class Tag:
 
 
 class PretendGpu(CallTracker):
-    def __init__(self, earlier: CallTracker) -> None:
+    def __init__(self, earlier: CallTracker, *, watch_operators: bool = True) -> None:
+        """Watching each operator is slower, but only that follows TorchScript and `vmap`."""
         super().__init__(earlier.locate)
+        self._watch_operators = watch_operators
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
@@ -59,6 +61,8 @@ class PretendGpu(CallTracker):
         self._undo.append(ExitStack())
         for owner, name, stand_in in WITHOUT_THE_DRIVER:
             self._undo[-1].enter_context(replaced(owner, name, stand_in))
+        if self._watch_operators:
+            self._undo[-1].enter_context(OperatorWatch(self))
         return super().__enter__()
 
     def __exit__(self, *error: Any) -> None:

@@ -85,3 +85,18 @@ def test_a_function_in_the_place_of_a_module_is_told_so():
 def test_a_module_with_a_recurrent_layer_must_follow_the_device(forward, mistakes):
     layer = "self.rnn = nn.GRU(8, 3)"
     assert task(module("self.rnn(x)[0]", layer)).mistakes(module(forward, layer)) == mistakes
+
+
+@pytest.mark.torchscript
+def test_a_layer_in_torchscript_is_judged_by_its_values():
+    bent = task(module("self.bend(x)", "self.bend = nn.Tanh()"))
+    scripted = module("self.bend(x)", "self.bend = torch.jit.script(nn.Tanh())")
+    assert bent.mistakes(scripted) == []
+    assert bent.mistakes(scripted.replace("Tanh", "ReLU")) == ["wrong values"]
+
+
+def test_work_under_vmap_keeps_its_device():
+    shifted = task(module("x.tanh() + x.new_ones(8).sin()"))
+    follows = module("torch.vmap(torch.tanh)(x) + torch.vmap(torch.sin)(x.new_ones(8))")
+    assert shifted.mistakes(follows) == []
+    assert shifted.mistakes(follows.replace("x.new_ones", "torch.ones")) == ["tensor left behind"]

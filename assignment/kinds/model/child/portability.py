@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
-
 import torch
 from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
 from assignment.kinds.devices.evidence import DeviceFault
-from assignment.kinds.devices.pretend_gpu import GPU, OperatorWatch, PretendGpu, named_device_fault
+from assignment.kinds.devices.pretend_gpu import GPU, PretendGpu, named_device_fault
 from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.child.built_model import BuiltModel
 from assignment.kinds.model.evidence import Mode, Portability
@@ -51,11 +49,10 @@ def _runs_below_python(graph: Graph) -> bool:
 
 def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> DeviceFault | None:
     built, harness = working.built, working.built.harness
-    gpu = PretendGpu(harness.tracker)
+    watch_operators = any(map(_runs_below_python, working.graphs.values()))
+    gpu = PretendGpu(harness.tracker, watch_operators=watch_operators)
     if any(given.is_mask for given in built.spec.inputs):
         gpu.on_result = lambda _, result: _excuse_lengths(gpu, result)
-    # Watching each operator slows grading, and few models need it.
-    watch_operators = any(map(_runs_below_python, working.graphs.values()))
     outputs: list[Tensor] = []
     calls = [(built, mode) for mode in working.modes]
     if middle := built.maker.task.middle_lengths():  # only a short input may need padding
@@ -70,11 +67,10 @@ def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> Device
             gpu.in_backward = False
             for tensor in tensors_in([*batch.tensors, *built.weights()]):
                 gpu.tag(tensor).carries_data = True
-            with OperatorWatch(gpu) if watch_operators else nullcontext():
-                model.set_mode(mode)
-                output = model.forward(batch)
-                if mode == backward_mode:
-                    _backward(output, gpu)
+            model.set_mode(mode)
+            output = model.forward(batch)
+            if mode == backward_mode:
+                _backward(output, gpu)
             outputs.extend(tensors_in(output))
 
     crash = harness.attempt_under(gpu, move_and_run).crash
