@@ -21,6 +21,7 @@ jobs:
         python: ["3.12"]
         include:
           - {os: ubuntu-latest, python: "3.10", torch: "==2.9.*"} # the oldest that we promise
+          - {os: ubuntu-latest, python: "3.15"}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     defaults:
@@ -40,7 +41,7 @@ jobs:
       - name: Run the commands of a student, a TA and staff
         run: python scripts/tour.py
       - name: Lint
-        if: runner.os == 'Linux' && matrix.python != '3.10'
+        if: runner.os == 'Linux' && matrix.python == '3.12'
         run: ruff check . && ruff format --check . && mypy && lint-imports
       # Some tests of confinement need root. With CI=true, a skip on Linux is a failure.
       - name: Test as root

@@ -216,6 +216,17 @@ def check_a(answer, device):
     assert task.mistakes(step.replace("_like(weight)", "(3)")) == ["tensor left behind"]
 
 
+def test_work_under_vmap_keeps_its_device_in_a_check(tmp_path):
+    check = """import torch
+def check_a(answer, device):
+    'A'
+    return answer(torch.ones(2, 3, device=device))"""
+    task = one_check(tmp_path, check, "def answer(x):\n    return x + x.new_ones(3).sin()")
+    mapped = "def answer(x):\n    return x + torch.vmap(torch.sin)(x.new_ones(3))"
+    assert task.mistakes(mapped) == []
+    assert task.mistakes(mapped.replace("x.new_ones", "torch.ones")) == ["tensor left behind"]
+
+
 def test_a_check_may_take_the_answer_to_another_task(tmp_path):
     tasks = {
         "pack": {"kind": "function", "title": "a", "examples": [{"inputs": {"x": 1}}]},
