@@ -8,7 +8,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,8 +57,10 @@ class Archive:
     """An open zip file. `files` holds its entries by their safe paths."""
 
     def __init__(self, stream: Any, limits: ArchiveLimits) -> None:
-        with _damage("is not a whole zip file: it is damaged or was cut short"):
+        try:
             self._zip = zipfile.ZipFile(_BoundedReader(stream, limits))
+        except DAMAGE as error:
+            raise Unreadable("is not a whole zip file: it is damaged or was cut short") from error
         if len(self._zip.infolist()) > limits.entries:
             raise _too_many(limits)
         self.files: dict[str, zipfile.ZipInfo] = {}
@@ -87,9 +89,12 @@ class Archive:
         # `zipfile` unpacks the other methods with no bound on memory.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unreadable("is packed with an unusual method. Zip it again with the default one")
-        with _damage("is damaged inside its zip file"), self._zip.open(info) as entry:
-            while content := entry.read(MB):
-                yield content
+        try:
+            with self._zip.open(info) as entry:
+                while content := entry.read(MB):
+                    yield content
+        except DAMAGE as error:
+            raise Unreadable("is damaged inside its zip file") from error
 
 
 class _BoundedReader(io.BufferedReader):
@@ -110,14 +115,6 @@ class _BoundedReader(io.BufferedReader):
 
 def _too_many(limits: ArchiveLimits) -> Unreadable:
     return Unreadable(f"holds more than {limits.entries:,} entries")
-
-
-@contextmanager
-def _damage(message: str) -> Iterator[None]:
-    try:
-        yield
-    except DAMAGE as error:
-        raise Unreadable(message) from error
 
 
 def _name_of(info: zipfile.ZipInfo) -> str:
