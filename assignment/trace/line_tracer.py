@@ -33,17 +33,19 @@ class Tracer:
 
 
 class LineTracer(Tracer):
-    """Follows the first of the student's functions to be called."""
+    """Follows the student's first function called `name`, or else the first of any name."""
 
-    def __init__(self, locate: Locate, max_lines: int | None = None) -> None:
-        self.locate, self.lines_left = locate, max_lines
+    def __init__(self, locate: Locate, name: str, max_lines: int | None = None) -> None:
+        self.locate, self.name, self.lines_left = locate, name, max_lines
         self.at: Location | None = None  # the latest line of that function
         self._frame: FrameType | None = None
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Callable[..., Any] | None:
         if not self.locate(frame.f_code.co_filename, frame.f_lineno or 1):
             return None
-        self._frame = self._frame or frame
+        # A hook, a `train` method or a finalizer may run before the function that matters.
+        if not self._frame or frame.f_code.co_name == self.name != self._frame.f_code.co_name:
+            self._frame = frame
         return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Callable[..., Any]:

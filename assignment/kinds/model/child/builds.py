@@ -220,7 +220,7 @@ def _shape_of_floats(value: object) -> Shape | None:
 def _with_steps(built: BuiltModel, output: Output) -> Output:
     """Run a call that went wrong once more, to see the steps that led there."""
     built = built.at_lengths(output.lengths)
-    with LineTracer(built.harness.locate) as tracer:
+    with LineTracer(built.harness.locate, "forward") as tracer:
         built.run(output.mode, built.batch(output.batch))
     if output.type == NOT_DENSE or (output.crash and output.crash.error == "RecursionError"):
         return output.replace(at=tracer.at)

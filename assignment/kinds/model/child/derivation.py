@@ -46,7 +46,7 @@ def _call(
     harness: Harness, function: Callable[..., Any], values: dict[str, int], looked_up: bool
 ) -> CountCall:
     arguments = Arguments.for_call(function, values) or Arguments(tuple(values.values()))
-    tracer = LineTracer(harness.locate, MAX_LINES)
+    tracer = LineTracer(harness.locate, "parameter_count", MAX_LINES)
     built: list[Culprit] = []
 
     def note(call: TorchCall | None = None) -> None:
