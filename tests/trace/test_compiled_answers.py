@@ -1,11 +1,11 @@
-"""Neither `torch.compile` nor TorchScript changes a verdict."""
+"""`torch.compile`, TorchScript and `torch.func` change no verdict."""
 
 import pytest
 
 from assignment.kinds.lab import read_lab
 from tests.kinds.live import checked_live
 from tests.kinds.model.judging import judged, not_passed
-from tests.kinds.model.spellings import linear, mlp
+from tests.kinds.model.spellings import conv, linear, mlp
 
 LAYER = "self.fc = nn.Linear(784, 10)\n"
 COMPILED = {
@@ -40,3 +40,17 @@ def test_a_scripted_activation_counts():
     answer = mlp("h = swish(h)", before=swish)
     result = judged(answer.source, answer.task, read_lab("mnist").task(answer.task))
     assert not not_passed(result)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "torch.vmap(torch.sin)",
+        "torch.func.grad(lambda t: t.sin().sum())",
+        pytest.param("torch.jit.script(nn.Tanh())", marks=pytest.mark.torchscript),
+    ],
+)
+@pytest.mark.parametrize(("maker", "fails"), [("h.new_ones", set()), ("torch.ones", {"device"})])
+def test_a_transformed_constant_keeps_its_device(function, maker, fails):
+    answer = conv(f"h = F.max_pool2d(h + {function}({maker}(28)), 4)", 196)
+    assert not_passed(checked_live(answer.source, answer.task, "mnist")) == fails

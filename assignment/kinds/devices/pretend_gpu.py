@@ -45,10 +45,8 @@ class Tag:
 
 
 class PretendGpu(CallTracker):
-    def __init__(self, earlier: CallTracker, *, watch_operators: bool = True) -> None:
-        """Watching each operator is slower, but only that follows TorchScript and `vmap`."""
+    def __init__(self, earlier: CallTracker) -> None:
         super().__init__(earlier.locate)
-        self._watch_operators = watch_operators
         self.earlier, self.module_sites = earlier, earlier.module_sites
         self.fault: DeviceFault | None = None  # the first thing that a real GPU would refuse
         self.in_backward = False
@@ -61,8 +59,7 @@ class PretendGpu(CallTracker):
         self._undo.append(ExitStack())
         for owner, name, stand_in in WITHOUT_THE_DRIVER:
             self._undo[-1].enter_context(replaced(owner, name, stand_in))
-        if self._watch_operators:
-            self._undo[-1].enter_context(OperatorWatch(self))
+        self._undo[-1].enter_context(OperatorWatch(self))
         return super().__enter__()
 
     def __exit__(self, *error: Any) -> None:
@@ -226,7 +223,7 @@ class PretendGpu(CallTracker):
 
 
 class OperatorWatch(DispatchMode):
-    """Shows a pretend GPU every operator, also those that run below Python."""
+    """Shows a pretend GPU every operator, also those inside TorchScript and `vmap`."""
 
     def __init__(self, gpu: PretendGpu) -> None:
         super().__init__()

@@ -12,8 +12,7 @@ from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.child.built_model import BuiltModel
 from assignment.kinds.model.evidence import Mode, Portability
 from assignment.trace.faults import is_lacking_on
-from assignment.trace.graph.nodes import Graph
-from assignment.trace.tensors import INDEX_DTYPES, NO_STORAGE, storage_of, tensors_in
+from assignment.trace.tensors import INDEX_DTYPES, tensors_in
 
 
 def observe_portability(working: WorkingModel, device: str, *, backward: bool) -> Portability:
@@ -37,20 +36,9 @@ def _through_numpy(working: WorkingModel) -> DeviceFault | None:
     return None
 
 
-def _runs_below_python(graph: Graph) -> bool:
-    """Whether some operator had no torch call on ordinary tensors, as in TorchScript and `vmap`."""
-    calls = {node.call for node in graph.path if node.call}
-    for call in calls:
-        given = tensors_in((call.args, call.kwargs))
-        if all(storage_of(tensor) is NO_STORAGE for tensor in given):
-            return True
-    return False
-
-
 def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> DeviceFault | None:
     built, harness = working.built, working.built.harness
-    watch_operators = any(map(_runs_below_python, working.graphs.values()))
-    gpu = PretendGpu(harness.tracker, watch_operators=watch_operators)
+    gpu = PretendGpu(harness.tracker)
     if any(given.is_mask for given in built.spec.inputs):
         gpu.on_result = lambda _, result: _excuse_lengths(gpu, result)
     outputs: list[Tensor] = []
