@@ -98,7 +98,7 @@ EDITS = {
     "tells": "assert factor < 100, factor; return x * factor",
     "spies": "import traceback; assert factor < 100, traceback.format_stack(); return x * factor",
     "forbidden": "return torch.addcmul(0 * x, x, x.new_tensor(factor))",
-    "crashes": "return x.nothing",
+    "crashes": "return nothing",
     "ends": "import os; factor > 100 and os._exit(0); return x * factor",
 }
 SOURCES = {name: PLAIN.replace("return x * factor", edit) for name, edit in EDITS.items()}
