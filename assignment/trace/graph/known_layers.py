@@ -31,7 +31,7 @@ def mark_known_layer(node: Node) -> None:
     elif name.startswith(("upsample", "grid_sampler")):
         if node.value.numel() < node.inputs[0].value.numel():
             node.kinds.add(LayerKind.DOWNSAMPLING)
-    elif name in ("mul", "masked_fill", "where"):
+    elif name in ("mul", "masked_fill", "where") or _assigns_zero(node):
         _mark_dropout(node)
     if called in operators.POOLING_CALLS:
         node.kinds |= {LayerKind.POOLING, LayerKind.NONLINEARITY}
@@ -118,6 +118,14 @@ def _mark_window(node: Node, kernel: tuple[int, ...]) -> bool:
 
 def _per_axis(sizes: list[int] | tuple[int, ...], axes: int) -> tuple[int, ...]:
     return tuple(sizes) * axes if len(sizes) == 1 else tuple(sizes)
+
+
+def _assigns_zero(node: Node) -> bool:
+    """Whether it is `data[mask] = 0`."""
+    if node.name != "index_put" or node.argument("accumulate"):
+        return False
+    assigned = node.arguments["values"]
+    return not (assigned.from_input or assigned.weights or assigned.value.any())
 
 
 def _mark_dropout(node: Node) -> None:

@@ -134,9 +134,16 @@ class Subgraph:
 
     def function_between(self, start: Node, end: Node) -> str | None:
         """The name of the activation that takes `start` to `end`, even if elements moved."""
+        name = self._function_within(9, start, end)
+        # A clip far from zero may keep an exponential finite, but a ReLU has no need of one.
+        if name in ("relu", "leaky_relu") and self._function_within(90, start, end) != name:
+            return None
+        return name
+
+    def _function_within(self, reach: float, start: Node, end: Node) -> str | None:
         if start.value.numel() != end.value.numel():
             return None
-        ramp = torch.linspace(-9, 9, start.value.numel(), dtype=torch.float64)
+        ramp = torch.linspace(-reach, reach, start.value.numel(), dtype=torch.float64)
         if not (values := self._run({start: ramp.view(start.value.shape)})):
             return None
         try:

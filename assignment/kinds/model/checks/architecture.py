@@ -8,7 +8,7 @@ from itertools import islice
 from assignment.kinds.model.checks.case import ModelCase
 from assignment.kinds.model.checks.near_misses import made_at, near_miss
 from assignment.kinds.model.checks.networks import Network, found_branches, found_chain
-from assignment.kinds.model.checks.stages import FoundStage, meets, worded
+from assignment.kinds.model.checks.stages import FoundStage, has_rate, meets, worded
 from assignment.kinds.model.contract import INPUT, JOINS, StageSpec
 from assignment.kinds.model.evidence import Trace
 from assignment.spec.layers import WITH_WEIGHTS, LayerKind
@@ -152,6 +152,9 @@ def _wrong_stage(
     hint = "run `lab summary`, and compare each line with the docstring of the task"
     if stage and stage.bypassed:
         found += ", and some data skips the layer before it"
+    elif spec and stage and stage.operation.changes_mean and has_rate(stage, spec):
+        found += ", but on average its values differ between train mode and eval mode"
+        hint = "in train mode, dropout divides the values that it keeps by `1 - p`"
     elif spec and stage and spec.op == stage.op:
         at = made_at(case.structure, stage.operation)
         hint = _setting_hint(stage, spec)

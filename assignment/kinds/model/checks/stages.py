@@ -88,8 +88,8 @@ def meets(found: FoundStage, wanted: StageSpec) -> bool:
     if found.bypassed or found.op != wanted.op or wanted.function not in (None, found.function):
         return False
     if wanted.op == "dropout":
-        close = not wanted.rate or abs(wanted.rate - (found.rate or 0)) < RATE_TOLERANCE
-        return close and found.function == "elements"
+        is_right = not wanted.rate or (has_rate(found, wanted) and not found.operation.changes_mean)
+        return is_right and found.function == "elements"
     if wanted.op == "activation":  # it keeps its shape, which the stages beside it settle
         return True
     axes = len(wanted.shape or found.shape) - 1
@@ -99,6 +99,10 @@ def meets(found: FoundStage, wanted: StageSpec) -> bool:
         and _same_sizes(found.stride, wanted.stride, axes)
         and not (wanted.kernel and found.dilation)
     )
+
+
+def has_rate(found: FoundStage, wanted: StageSpec) -> bool:
+    return abs((wanted.rate or 0) - (found.rate or 0)) < RATE_TOLERANCE
 
 
 def _same_shape(found: Shape | None, wanted: Shape | None) -> bool:

@@ -49,6 +49,7 @@ def _operation(group: list[Node], position: dict[Node, int], indices: dict[Node,
         stride=main.stride,
         dilation=main.dilation,
         rate=main.rate,
+        changes_mean=main.changes_mean,
         join=next(filter(None, joining), None),
         is_final=any(node.is_final for node in nodes),
     )

@@ -13,6 +13,7 @@ from assignment.kinds.common.job import JobFor
 from assignment.kinds.model.contract import ModelContract
 from assignment.kinds.model.evidence import Computation, FixedNumbers, Mode, Output, Weight
 from assignment.kinds.model.measures.description import describe
+from assignment.kinds.model.measures.dropout_scale import mark_dropout_scale
 from assignment.kinds.model.measures.graphs import ModelPasses, classify
 from assignment.kinds.model.measures.probes import (
     NumericProbes,
@@ -53,6 +54,8 @@ def verify_model(
         wrong = next(_wrong_shapes(graphs, spec), None)
         for graph in graphs.values():
             unwrap(graph, spec)
+        if len(graphs) == 2 and job.task.layers.stages:
+            mark_dropout_scale(graphs["eval"], graphs["train"])
         indices, weights = _parameters(reader, graphs)
         uses_input = bool(graphs) and all(graph.uses_input for graph in graphs.values())
         has_budget = job.task.max_parameters and spec.is_classifier
