@@ -73,13 +73,18 @@ class Subgraph:
         values = self._run(given)
         return [comparable(values[node]) for node in self.exits] if values else None
 
+    def _exits_with_halfway(self, scale: float = 1.0) -> list[list[Tensor]]:
+        """The exits for two inputs, and for the one halfway between. Empty if any is refused."""
+        first, second = ({n: scale * v for n, v in draw.items()} for draw in self._draws)
+        halfway = {node: (first[node] + second[node]) / 2 for node in first}
+        runs = [run for given in (first, second, halfway) if (run := self._exits_for(given))]
+        return runs if len(runs) == 3 else []
+
     def is_affine(self) -> bool:
         """Whether the value halfway between two inputs is halfway between their values."""
         for scale, tolerance in SCALES:
-            first, second = ({n: scale * v for n, v in draw.items()} for draw in self._draws)
-            halfway = {node: (first[node] + second[node]) / 2 for node in first}
-            runs = [run for given in (first, second, halfway) if (run := self._exits_for(given))]
-            if not first or len(runs) < 3:
+            runs = self._exits_with_halfway(scale)
+            if not (self._draws[0] and runs):
                 return False
             for one, other, middle in zip(*runs, strict=True):
                 if not one.shape == other.shape == middle.shape:  # a mask chose the elements
@@ -119,10 +124,8 @@ class Subgraph:
 
     def is_only(self, softmax: str) -> bool:
         """Whether this softmax is all that bends: its logarithms are affine, but for a shift."""
-        first, second = self._draws
-        halfway = {node: (first[node] + second[node]) / 2 for node in first}
-        runs = [run[-1] for given in (first, second, halfway) if (run := self._exits_for(given))]
-        if len(runs) < 3 or len({run.shape for run in runs}) > 1:
+        runs = [exits[-1] for exits in self._exits_with_halfway()]
+        if len({run.shape for run in runs}) != 1:
             return False
         one, other, middle = (run.log() if softmax == "softmax" else run for run in runs)
         bend = ((one + other) / 2 - middle)[None]

@@ -22,18 +22,28 @@ from assignment.trace.torch_private import (
 REFUSALS = (RuntimeError, IndexError, TypeError, ValueError)
 
 Values = dict[Node, Tensor]
+OperatorCall = Callable[[Values], list[Tensor]]
 
 
 class Float64Run:
-    """Recomputes in float64 those of `nodes` that depend on `entries`, as often as it is called."""
+    """Recomputes in float64 those of `nodes` that depend on `entries`, as often as it is called.
 
-    def __init__(self, nodes: Iterable[Node], entries: Iterable[Node]) -> None:
+    A node in `stand_ins` is computed by that function, and not by its own operator.
+    """
+
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        entries: Iterable[Node],
+        stand_ins: dict[Node, OperatorCall] | None = None,
+    ) -> None:
         self._entries = list(entries)
         changed, self._calls = set(self._entries), {}
         for node in nodes:
             if node.operator and node not in changed and changed.intersection(node.inputs):
                 changed.add(node)
                 self._calls[node] = operator_of(node)
+        self._calls |= stand_ins or {}
         fixed = {operand for node in self._calls for operand in node.operands} - changed
         self._fixed = {node: node.value.to(widened(node.value.dtype)) for node in fixed}
 
@@ -62,7 +72,7 @@ def widened(dtype: torch.dtype) -> torch.dtype:
     return torch.float64 if dtype.is_floating_point else dtype
 
 
-def operator_of(node: Node, *, in_float64: bool = True) -> Callable[[Values], list[Tensor]]:
+def operator_of(node: Node, *, in_float64: bool = True) -> OperatorCall:
     """A function that gives all the results of the node's operator for other values.
 
     An argument that is not among those values stays as it was recorded.

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from torch import Tensor
-
 from assignment.kinds.model.measures.probes import replays_on_other_samples
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph.nodes import Graph, Node
-from assignment.trace.graph.running import REFUSALS, Values, operator_of, widened
+from assignment.trace.graph.running import REFUSALS, Float64Run, OperatorCall, widened
 from assignment.trace.tensors import agree, comparable
 
 ALLOWED_ERROR = 0.02  # a student may divide by 0.67 for two thirds
@@ -24,14 +22,18 @@ def mark_dropout_scale(evaluation: Graph, training: Graph) -> None:
     if not by_hand or not _differ_only_in_dropout(evaluation, training):
         return
     factors = {node: _mean_factor(node) for node in dropouts}
-    slightly_wrong = factors | {node: factors[node] * (1 + ALLOWED_ERROR) for node in by_hand}
+    at_mean = {node: _scaling(node, factors[node]) for node in dropouts}
+    slightly_wrong = {node: _scaling(node, factors[node] * (1 + ALLOWED_ERROR)) for node in by_hand}
     inputs = [node.value.to(widened(node.value.dtype)) for node in training.inputs]
+    wanted = Float64Run.of_path(evaluation)(inputs)
+    found = Float64Run(training.path, training.inputs, at_mean)(inputs)
+    nearby = Float64Run(training.path, training.inputs, at_mean | slightly_wrong)(inputs)
+    if not (wanted and found and nearby):
+        return
+    right, scores = wanted[evaluation.path[-1]], found[training.path[-1]]
     try:
-        wanted = _run(evaluation, inputs, {})
-        found, nearby = _run(training, inputs, factors), _run(training, inputs, slightly_wrong)
-        right, scores = wanted[evaluation.path[-1]], found[training.path[-1]]
         is_far = (right - scores).norm() > (nearby[training.path[-1]] - scores).norm()
-    except REFUSALS:
+    except REFUSALS:  # the scores are whole numbers, or a mask has given them other shapes
         return
     if not is_far or agree(right, scores, ROUNDING):
         return
@@ -71,12 +73,6 @@ def _mean_factor(dropout: Node) -> float:
     return float(kept_factor) * (1 - (dropout.rate or 0))
 
 
-def _run(graph: Graph, inputs: list[Tensor], factors: dict[Node, float]) -> Values:
-    """Run the path in float64, with a fixed factor in place of each dropout."""
-    values = dict(zip(graph.inputs, inputs, strict=True))
-    for node in graph.path:
-        if node in factors:
-            values[node] = values[node.data_inputs[0]].expand_as(node.value) * factors[node]
-        elif node not in values:
-            values[node] = operator_of(node)(values)[node.output]
-    return values
+def _scaling(dropout: Node, factor: float) -> OperatorCall:
+    """A fixed factor in the place of the dropout."""
+    return lambda values: [values[dropout.data_inputs[0]].expand_as(dropout.value) * factor]
