@@ -34,6 +34,7 @@ class Operation(Record):
     stride: Shape | None = None
     dilation: Shape | None = None  # only if it leaves gaps in the kernel
     rate: float | None = None
+    rate_error: float = 0  # how far off it may be, if it was only measured
     changes_mean: bool = False  # a dropout whose values are not rescaled to those of eval mode
     join: str | None = None  # how it combines several values from the input, such as "add"
     is_final: bool = False  # one of the activations that all of a free design's output has passed

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph.attention import unmark_attention
+from assignment.trace.graph.dropout import mark_dropout
 from assignment.trace.graph.geometry import mark_geometry
 from assignment.trace.graph.known_layers import mark_known_layer
 from assignment.trace.graph.nodes import Graph
@@ -22,6 +23,7 @@ def analyse(graph: Graph, nonlinear: bool = False) -> None:
         elif node.data_inputs and node.leaf is None:  # an operator that cannot be run again
             node.opaque = True
             node.kinds.add(LayerKind.NONLINEARITY)
+    mark_dropout(graph)
     path = graph.path
     mark_geometry(path)
     mark_nonlinear(path)

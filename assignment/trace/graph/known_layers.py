@@ -1,4 +1,4 @@
-"""Mark the layers that an operator's name gives away: maps, pooling, normalisation and dropout."""
+"""Mark the layers that an operator's name gives away: maps, pooling and normalisation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from torch import Tensor
 from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Graph, Node, ancestors
-from assignment.trace.tensors import comparable
+
+RESAMPLING = ("upsample", "grid_sampler")
 
 
 def mark_known_layer(node: Node) -> None:
@@ -28,11 +29,8 @@ def mark_known_layer(node: Node) -> None:
         node.kinds.add(LayerKind.NORMALISATION)
         if "batch_norm" not in name or node.argument("training"):
             node.kinds.add(LayerKind.NONLINEARITY)
-    elif name.startswith(("upsample", "grid_sampler")):
-        if node.value.numel() < node.inputs[0].value.numel():
-            node.kinds.add(LayerKind.DOWNSAMPLING)
-    elif name in ("mul", "masked_fill", "where") or _assigns_zero(node):
-        _mark_dropout(node)
+    elif name.startswith(RESAMPLING) and node.value.numel() < node.inputs[0].value.numel():
+        node.kinds.add(LayerKind.DOWNSAMPLING)
     if called in operators.POOLING_CALLS:
         node.kinds |= {LayerKind.POOLING, LayerKind.NONLINEARITY}
         node.function = "power"
@@ -118,41 +116,3 @@ def _mark_window(node: Node, kernel: tuple[int, ...]) -> bool:
 
 def _per_axis(sizes: list[int] | tuple[int, ...], axes: int) -> tuple[int, ...]:
     return tuple(sizes) * axes if len(sizes) == 1 else tuple(sizes)
-
-
-def _assigns_zero(node: Node) -> bool:
-    """Whether it is `data[mask] = 0`."""
-    if node.name != "index_put" or node.argument("accumulate"):
-        return False
-    assigned = node.arguments["values"]
-    return not (assigned.from_input or assigned.weights or assigned.value.any())
-
-
-def _mark_dropout(node: Node) -> None:
-    """Dropout, in any spelling, multiplies by or selects with a random mask of two values."""
-    mask = next((n for n in node.inputs if n.random and not n.weights), None)
-    if mask is None or len(node.data_inputs) != 1:
-        return
-    history = ancestors(mask)
-    values = mask.value.unique()
-    # A very small mask has two values whatever it is, but only a real one comes from whole numbers.
-    if len(values) > 2 or all(comparable(n.value).frac().any() for n in history if n.random):
-        return
-    node.kinds.add(LayerKind.DROPOUT)
-    node.function = "elements" if mask.value.numel() == node.value.numel() else "channels"
-    node.rate = _dropout_rate(node, history)
-
-
-def _dropout_rate(node: Node, history: set[Node]) -> float:
-    """Of the probabilities in the code that made the mask, the nearest to the share of zeros."""
-    arriving = node.data_inputs[0].value.expand_as(node.value) != 0
-    seen = float((node.value[arriving] == 0).double().mean().nan_to_num(0.5))
-    numbers = [value for n in history for value in (*n.arguments.values(), n.argument("p"))]
-    numbers += [n.value.item() for n in history if n.value.numel() == 1 and not n.random]
-    stated = [value for value in numbers if isinstance(value, float) and 0 < value < 1]
-    drawn = [1 - n.argument("p") for n in history if isinstance(n.argument("p"), float)]
-    direct = drawn if node.call and "dropout" in node.call.name else []
-    # A fair coin, such as `randint(0, 2)`, states no probability.
-    fair = [0.5] * (abs(seen - 0.5) * math.sqrt(arriving.sum()) < 2)
-    candidates = direct or stated + [1 - value for value in stated] or fair or [seen]
-    return round(min(candidates, key=lambda rate: abs(rate - seen)), 4)

@@ -51,9 +51,11 @@ class Node:
     stride: Shape | None = None
     dilation: Shape | None = None  # only if it leaves gaps in the kernel
     rate: float | None = None  # the probability of a dropout
+    rate_error: float = 0  # how far off it may be, if it was only measured
     changes_mean: bool = False  # a dropout whose values are not rescaled to those of eval mode
     depth: int = 1  # how many maps it stands for: `x @ (a @ b)` is two
     pre_activation: Node | None = None  # the input of the activation or softmax that ends here
+    before: Node | None = None  # the input of the dropout that ends here
     is_final: bool = False  # it is one of the activations that all of the output has passed
 
     @property

@@ -1,29 +1,22 @@
 """Find the activations, softmaxes and normalisations in the arithmetic between known layers.
 
-The graph is cut into regions that lie between known layers, and a region into segments that follow
-one another. Each is then run on test inputs, so that it is known by what it computes.
+Each region and segment is run on test inputs, so that it is known by what it computes.
 """
 
 from __future__ import annotations
 
-from assignment.spec.layers import WITH_WEIGHTS, LayerKind
+from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
-from assignment.trace.graph.nodes import Node, ancestors, reachable
+from assignment.trace.graph.nodes import Node, ancestors
 from assignment.trace.graph.probes import Subgraph
+from assignment.trace.graph.regions import regions_of, segments_of
 
-KNOWN_LAYERS = {
-    *WITH_WEIGHTS,
-    LayerKind.POOLING,
-    LayerKind.NORMALISATION,
-    LayerKind.DROPOUT,
-    LayerKind.SOFTMAX,  # so far only one that was done in NumPy
-}
 POOLING_OPERATORS = operators.REDUCTIONS | {"maximum", "minimum", "topk", "kthvalue"}
 STATISTICS = operators.REDUCTIONS | {"var_mean", "std_mean", "aminmax"}
 
 
 def mark_nonlinear(path: list[Node]) -> None:
-    for region in _regions(path):
+    for region in regions_of(path):
         candidates = [node for node in region if _may_be_nonlinear(node)]
         if not candidates:
             continue
@@ -74,35 +67,6 @@ def _mark(
         node.pre_activation = before
 
 
-def _regions(path: list[Node]) -> list[list[Node]]:
-    """The connected groups of nodes that lie between known layers, each in running order."""
-    free = {n for n in path if n.data_inputs and not n.opaque and not n.kinds & KNOWN_LAYERS}
-    first_of: dict[Node, Node] = {}
-    regions: dict[Node, list[Node]] = {}
-    for node in (node for node in path if node in free):
-        if node not in first_of:
-            connected = reachable(node, lambda each: free.intersection(each.inputs + each.users))
-            first_of |= dict.fromkeys(connected, node)
-        regions.setdefault(first_of[node], []).append(node)
-    return list(regions.values())
-
-
-def _segments(region: list[Node]) -> list[list[Node]]:
-    """Cut a region at each node through which all of its data flows."""
-    position = {node: index for index, node in enumerate(region)}
-    # `reach` is the furthest node that a value from before the current node goes to.
-    reach = max(
-        (position[n] for n in region if any(s not in position for s in n.data_inputs)), default=0
-    )
-    segments: list[list[Node]] = [[]]
-    for index, node in enumerate(region):
-        segments[-1].append(node)
-        if reach <= index:
-            segments.append([])
-        reach = max([reach, *(position.get(user, len(region)) for user in node.users)])
-    return [segment for segment in segments if segment]
-
-
 def _mark_softmaxes(region: list[Node], subgraph: Subgraph) -> set[Node]:
     """Find softmaxes by their totals, and return the nodes that are part of one."""
     in_softmax: set[Node] = set()
@@ -146,7 +110,7 @@ def _mark_softmax(node: Node, subgraph: Subgraph) -> set[Node]:
 def _softmax_steps(end: Node, function: str, region: list[Node]) -> list[Node]:
     """The steps of the softmax that ends here, without an activation that comes before it."""
     behind = ancestors(end, set(region).__contains__)
-    segments = _segments([node for node in region if node in behind])
+    segments = segments_of([node for node in region if node in behind])
     for first in range(len(segments)):
         steps = [node for segment in segments[first:] for node in segment]
         if Subgraph(steps).is_only(function):
@@ -161,7 +125,7 @@ def _softmax_steps(end: Node, function: str, region: list[Node]) -> list[Node]:
 def _mark_segments(region: list[Node], whole: Subgraph, in_softmax: set[Node]) -> None:
     """Mark each nonlinear segment as pooling, as normalisation, or as part of an activation."""
     chain: list[tuple[Subgraph, bool]] = []  # segments that may be one activation together
-    for segment in _segments(region):
+    for segment in segments_of(region):
         candidates = [n for n in segment if _may_be_nonlinear(n) and n not in in_softmax]
         subgraph = whole if len(segment) == len(region) else Subgraph(segment)
         nonlinear = bool(candidates) and (subgraph is whole or not subgraph.is_affine())

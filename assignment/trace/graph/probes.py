@@ -73,6 +73,12 @@ class Subgraph:
         values = self._run(given)
         return [comparable(values[node]) for node in self.exits] if values else None
 
+    def exit_for(self, value: Tensor) -> Tensor | None:
+        """What nodes with one entry and one exit give for this value. None if they refuse it."""
+        [entry] = self.entries
+        exits = self._exits_for({entry: value.to(widened(entry.value.dtype))})
+        return exits[0] if exits else None
+
     def _exits_with_halfway(self, scale: float = 1.0) -> list[list[Tensor]]:
         """The exits for two inputs, and for the one halfway between. Empty if any is refused."""
         first, second = ({n: scale * v for n, v in draw.items()} for draw in self._draws)

@@ -18,6 +18,7 @@ STAGES = [
 ]
 INIT = "self.a, self.b, self.c = nn.Linear(64, 96), nn.Linear(96, 96), nn.Linear(96, 3)"
 KEEP = "(torch.rand_like(h) > 0.25)"
+NUMPY_KEEP = "torch.from_numpy(np.random.rand(*h.shape) > 0.25).to(h)"
 RIGHT = {
     "start": "h = self.a(x.flatten(1))",
     "relu": "h = h.relu()",
@@ -39,6 +40,11 @@ def in_training(expression, otherwise="h"):
     return f"h = {expression} if self.training else {otherwise}"
 
 
+def copied_through_mask(values):
+    start = f"keep, whole, h = {KEEP}, h, torch.zeros_like(h)"
+    return f"if self.training:\n    {start}\n    h[keep] = {values}"
+
+
 @pytest.mark.parametrize(
     "changes",
     [
@@ -52,6 +58,14 @@ def in_training(expression, otherwise="h"):
         {"first": f"m = {KEEP}.to(h.dtype)\n" + in_training("h * m / m.mean()")},
         {"first": "h = F.dropout(h, 0.25, self.training)"},
         {"first": f"if self.training:\n    h = h / 0.75\n    h[~{KEEP}] = 0"},
+        {"first": in_training(f"(h - h * ~{KEEP}) / 0.75")},
+        {"first": in_training(f"torch.where({KEEP}, h / 0.75, 0 * h)")},
+        {"first": in_training("h * h.detach().clone().bernoulli_(0.75) / 0.75")},
+        {"first": in_training("torch.native_dropout(h, 0.25, True)[0]")},
+        {"first": in_training(f"h * {NUMPY_KEEP} / 0.75")},
+        {"first": in_training("h * (torch.randint(0, 4, h.shape) > 0) * 4 / 3")},
+        {"first": copied_through_mask("whole[keep] / 0.75")},
+        {"relu": "h = h * (h > 0)", "first": in_training(f"(h - h * ~{KEEP}) / 0.75")},
         {"second": in_training("h * (torch.rand_like(h) > 1 / 3) / 0.67")},
         {
             "first": in_training(f"h * {KEEP}"),
@@ -77,6 +91,10 @@ def test_a_right_stage_passes(changes):
         ("first", in_training(f"h * {KEEP} / 0.75", "h * 0.75"), "`1 - p`"),
         ("second", in_training("h * (torch.rand_like(h) > 1 / 3)"), "`1 - p`"),
         ("first", in_training("h * (torch.rand_like(h) < 0.25) / 0.75"), "share of values"),
+        ("first", in_training(f"h - h * ~{KEEP}"), "`1 - p`"),
+        ("first", in_training(f"(h - h * {KEEP}) / 0.75"), "share of values"),
+        ("first", in_training(f"h * {NUMPY_KEEP}"), "`1 - p`"),
+        ("first", in_training("torch.native_dropout(h, 0.75, True)[0]"), "share of values"),
         ("relu", "h = h.clamp(0, 20)", "another activation"),
     ],
 )
@@ -101,9 +119,20 @@ def test_another_difference_between_the_modes_costs_only_its_own_check(changes, 
     assert not_passed(judge(changes)) == {check}
 
 
-def test_data_that_is_copied_through_a_mask_can_be_followed():
-    copy = f"keep, whole, h = {KEEP}, h, torch.zeros_like(h)\n    h[keep] = whole[keep] / 0.75"
-    assert not_passed(judge({"first": f"if self.training:\n    {copy}"})) <= {"layers"}
+@pytest.mark.parametrize(
+    "line",
+    [
+        copied_through_mask("whole[keep]"),
+        copied_through_mask("whole[keep].flip(0) / 0.75"),
+        in_training(f"h + h * {KEEP}"),
+        in_training(f"h + {KEEP}"),
+        in_training(f"h.masked_fill(~{KEEP}, 1) / 0.75"),
+        in_training("h * torch.rand_like(h) * 2"),
+        in_training("h * (torch.arange(96) % 4 > 0) / 0.75"),
+    ],
+)
+def test_other_noise_and_a_fixed_mask_are_no_right_dropout(line):
+    assert not_passed(judge({"first": line})) == {"layers"}
 
 
 def test_batch_norm_is_not_held_against_the_dropout():

@@ -102,7 +102,7 @@ def meets(found: FoundStage, wanted: StageSpec) -> bool:
 
 
 def has_rate(found: FoundStage, wanted: StageSpec) -> bool:
-    return abs((wanted.rate or 0) - (found.rate or 0)) < RATE_TOLERANCE
+    return abs((wanted.rate or 0) - (found.rate or 0)) < RATE_TOLERANCE + found.operation.rate_error
 
 
 def _same_shape(found: Shape | None, wanted: Shape | None) -> bool:

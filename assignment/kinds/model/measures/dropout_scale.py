@@ -17,13 +17,13 @@ def mark_dropout_scale(evaluation: Graph, training: Graph) -> None:
 
     So it does not matter where, or in which of the modes, the student rescales.
     """
-    dropouts = [node for node in training.path if LayerKind.DROPOUT in node.kinds]
+    dropouts = [node for node in training.path if node.before]
     by_hand = [node for node in dropouts if node.call and "dropout" not in node.call.name]
     if not by_hand or not _differ_only_in_dropout(evaluation, training):
         return
     factors = {node: _mean_factor(node) for node in dropouts}
     at_mean = {node: _scaling(node, factors[node]) for node in dropouts}
-    slightly_wrong = {node: _scaling(node, factors[node] * (1 + ALLOWED_ERROR)) for node in by_hand}
+    slightly_wrong = {node: _scaling(node, factors[node] * _allowance(node)) for node in by_hand}
     inputs = [node.value.to(widened(node.value.dtype)) for node in training.inputs]
     wanted = Float64Run.of_path(evaluation)(inputs)
     found = Float64Run(training.path, training.inputs, at_mean)(inputs)
@@ -68,11 +68,15 @@ def _differ_only_in_dropout(evaluation: Graph, training: Graph) -> bool:
 def _mean_factor(dropout: Node) -> float:
     """What the dropout multiplies a value by, on average."""
     leaving = comparable(dropout.value)
-    arriving = comparable(dropout.data_inputs[0].value.expand_as(dropout.value))
+    arriving = comparable((dropout.before or dropout).value)
     kept_factor = leaving.norm() / arriving[leaving != 0].norm()
     return float(kept_factor) * (1 - (dropout.rate or 0))
 
 
+def _allowance(dropout: Node) -> float:
+    return 1 + ALLOWED_ERROR + dropout.rate_error / max(1 - (dropout.rate or 0), ROUNDING)
+
+
 def _scaling(dropout: Node, factor: float) -> OperatorCall:
     """A fixed factor in the place of the dropout."""
-    return lambda values: [values[dropout.data_inputs[0]].expand_as(dropout.value) * factor]
+    return lambda values: [values[dropout.before or dropout] * factor]
