@@ -24,6 +24,8 @@ DESCRIBING = frozenset(
     {"shape", "size", "dim", "ndim", "dtype", "len", "grad_fn", "is_leaf", "layout", "grad"}
     | {"is_floating_point", "is_complex", "is_meta", "is_contiguous", "untyped_storage"}
 )
+# The name of any other call that works in place ends in an underscore.
+IN_PLACE = frozenset({"setitem", "iand", "ior", "ixor"})
 TRANSFORMS = str(Path("torchvision", "transforms"))
 
 
@@ -35,6 +37,13 @@ class TorchCall:
     kwargs: dict[str, Any] = field(default_factory=dict)
     gradients_off_at: Location | None = None
     drops_gradient: bool = False
+
+    @property
+    def target(self) -> object:
+        """The argument that the call writes to, if there is one."""
+        is_setter = self.name == "data" and len(self.args) > 1
+        in_place = self.name.endswith("_") or self.name in IN_PLACE or self.kwargs.get("inplace")
+        return self.args[0] if (in_place or is_setter) and self.args else self.kwargs.get("out")
 
 
 @dataclass

@@ -25,7 +25,6 @@ CROSSING = frozenset(
 # These copy the numbers out of a list of tensors, with no operator to show it.
 FROM_LISTS = frozenset({"tensor", "as_tensor", "asarray"})
 JOINING = frozenset({"stack", "hstack", "vstack", "dstack", "column_stack", "row_stack"})
-IN_PLACE_OPERATORS = ("iand", "ior", "ixor")  # the name of any other ends in an underscore
 READING = ("local_scalar_dense", "item")
 
 
@@ -82,9 +81,7 @@ def indices_in(call: TorchCall) -> list[Tensor]:
 
 def mixes_with_any_device(call: TorchCall, tensor: Tensor) -> bool:
     """A CPU tensor with no dimensions does, unless the call writes to it or stacks it."""
-    in_place = call.name.endswith("_") or call.name in IN_PLACE_OPERATORS
-    written = call.args[0] if in_place and call.args else call.kwargs.get("out")
-    return tensor.dim() == 0 and tensor is not written and call.name not in JOINING
+    return tensor.dim() == 0 and tensor is not call.target and call.name not in JOINING
 
 
 def crosses_devices(call: TorchCall) -> bool:

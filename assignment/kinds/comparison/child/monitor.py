@@ -153,10 +153,7 @@ class CallMonitor:
 
     def _on_torch_call(self, call: TorchCall) -> None:
         self.notice(call.name)
-        is_setter = call.name in ("setitem", "data") and len(call.args) > 1
-        in_place = call.name.endswith("_") or is_setter or call.kwargs.get("inplace")
-        target = call.args[0] if in_place and call.args else call.kwargs.get("out")
-        if isinstance(target, Tensor) and len(self._writes) < MOST_NOTED:
+        if isinstance(target := call.target, Tensor) and len(self._writes) < MOST_NOTED:
             self._writes.append((target, call.at))
 
     def _on_result(self, call: TorchCall, result: object) -> None:
