@@ -17,6 +17,7 @@ from assignment.kinds.model.self_test import SELF_TEST_TASK, SelfTestModel
 from assignment.kinds.registry import load_kinds
 from assignment.kinds.runs import JobRun, public_then_hidden
 from assignment.kinds.stand_in_data import stand_in_data
+from assignment.kinds.stand_in_files import stand_in_files
 from assignment.learn.seeding import seed_everything
 from assignment.load.execute import load, location_of
 from assignment.load.program import Program
@@ -55,8 +56,14 @@ def observe(
 
 def _observe(job: Job, harness: Harness, load: Load) -> Reports:
     seed_everything(job.plan.seed)
-    with support_in_place(job.program), stand_in_data(job.program), harness.patched():
-        loaded = harness.attempt(lambda: load(job.program))
+    program = job.program
+    with (
+        support_in_place(program),
+        stand_in_data(program),
+        stand_in_files(program),
+        harness.patched(),
+    ):
+        loaded = harness.attempt(lambda: load(program))
         if loaded.crash is not None:
             yield Evidence(load=loaded.crash)
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import json
+import posixpath
 import re
 import warnings
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ MAX_VALUES = 3_000_000  # in a notebook's JSON, where each takes memory
 
 # Browsers and mail programs add the second ending.
 CODE_FILE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+# What a browser or an LMS adds to a name that is already taken.
+COPY_SUFFIX = re.compile(r"(?: ?\((\d{1,3})\)|-(\d{1,3})|-[0-9a-f]{8}-[0-9a-f-]{27})$")
 NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*)"\s*:')
 PASTED_IMAGE = re.compile(r"(data:image/[\w+]{1,20};base64,)[\w+/=]{1000,}")
 CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
@@ -42,6 +45,15 @@ class Cell:
 
     def block(self, start: int, end: int) -> Block:
         return Block(at=self.at(start), source="\n".join(self.written[start:end]))
+
+
+def stem_of(path: str) -> str:
+    return CODE_FILE.sub("", posixpath.basename(path))
+
+
+def module_name(path: str) -> str:
+    """The name that imports a file. `%run` also takes one such as `01 my helpers (2).ipynb`."""
+    return re.sub(r"\W|^(?=\d)", "_", COPY_SUFFIX.sub("", stem_of(path)))
 
 
 def read_cells(file: str, content: bytes) -> dict[str, list[Cell]]:

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
 from assignment.load.archives import is_zipped
+from assignment.load.cells import COPY_SUFFIX, stem_of
 from assignment.load.script import Script
 from assignment.load.slicing import Slice
 from assignment.load.statements import Statement
 from assignment.load.stubs import is_stub, is_unfinished
-from assignment.load.submission import COPY_SUFFIX, SubmissionCode, stem_of
+from assignment.load.submission import SubmissionCode
 from assignment.load.usage import DEFINITIONS
 
 STARTER = "models"
@@ -60,12 +61,27 @@ def other_versions(cuts: list[Slice]) -> Iterator[Slice]:
 
 
 def _variants(cut: Slice) -> Iterator[Slice]:
-    """A file's other definitions, and then its last one with the values that experiments set."""
+    """A file's other definitions, and then its last one with the values that other code sets."""
     yield from _as_written(cut)
     if cut.overrules:
         as_run = Slice(cut.code, cut.script, cut.name, cut.root, as_run=True)
         if as_run.training() <= cut.training():
             yield as_run
+    yield from _as_imported(cut)
+
+
+def _as_imported(cut: Slice) -> Iterator[Slice]:
+    """The answer as a notebook or a main script has it, if that changes it or its settings."""
+    for script in cut.code.importers_of(cut.script):
+        root = script.last_binding(cut.name)
+        if root and script is not cut.script and _home(script, cut.name) is cut.script:
+            imported = Slice(cut.code, script, cut.name, root)
+            added = (
+                kept - cut.statements.get(it, set()) for it, kept in imported.statements.items()
+            )
+            changes = any(not statement.alias for statement in chain.from_iterable(added))
+            if changes and imported.training() <= cut.training():
+                yield imported
 
 
 def _as_written(cut: Slice) -> Iterator[Slice]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from assignment.load.cells import Cell
+from assignment.load.cells import Cell, module_name
 from assignment.load.new_syntax import for_older_python, version_note
 from assignment.load.program import Position, Problem
 from assignment.spec.records import Block
@@ -21,7 +21,7 @@ TOKEN = re.compile(
 )
 MAGIC = re.compile(
     r"(?P<indent>[ \t]*)(?:(?P<target>\w[\w, ]*=[ \t]*)?%time[ \t]+(?P<timed>.*)"
-    r"|%run[ \t]+(?:-i )?(?:\S*/)?(?P<run>\w+)\.(?:py|ipynb).*"
+    r"|%run(?:[ \t]+-\w)*[ \t]+(?P<run>\"[^\"\n]+|'[^'\n]+|(?:\\ |[^\s\"'])+).*"
     r"|(?:\w+[ \t]*=[ \t]*)?[!%](?:.*\\\n(?=.))*.*|[\w.]+\?+$)",
     re.MULTILINE,
 )
@@ -167,7 +167,8 @@ def _extent(text: str, start: int) -> tuple[int, str, bool]:
 
 
 def _without_magic(magic: re.Match[str]) -> str:
-    run = magic["run"] and f"from {magic['run']} import *"
+    path = (magic["run"] or "").lstrip("\"'").replace("\\ ", " ").replace("\\", "/")
+    run = (name := module_name(path)) and f"from {name} import *"
     python = (magic["target"] or "") + (magic["timed"] or run or "pass")
     return magic["indent"] + python + "\n" * magic[0].count("\n")
 

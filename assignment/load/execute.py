@@ -8,6 +8,7 @@ import base64
 import builtins
 import copy
 import linecache
+import posixpath
 import re
 import sys
 import traceback
@@ -21,6 +22,7 @@ from types import CodeType, ModuleType
 from typing import Any
 from urllib.parse import quote, unquote
 
+from assignment.load.cells import stem_of
 from assignment.load.program import Piece, Problem, Program, ProgramModule
 from assignment.load.statements import LOOPS, clauses_of
 from assignment.load.usage import DEFINITIONS, bound_in
@@ -101,6 +103,8 @@ class _Run:
         if key not in self.modules:
             module = self.modules[key] = ModuleType("submission_" + re.sub(r"\W", "_", key))
             sys.modules[module.__name__] = module
+            if package := self.modules.get(posixpath.join(posixpath.dirname(key), "__init__.py")):
+                vars(package).setdefault(stem_of(key), module)
             self._fill(vars(module), self.program.modules.get(key) or ProgramModule(path=key))
         return self.modules[key]
 
@@ -161,14 +165,15 @@ class _Run:
         spec = "." * level + name
         if spec not in links:
             return builtins.__import__(name, globals, locals, fromlist or (), level)
+        parts = name.split(".")
+        specs = ["." * level + ".".join(parts[: n + 1]) for n in range(len(parts))]
+        chain = [self.module(links[each]) for each in specs]
         if fromlist:
-            module = self.module(links[spec])
+            module = chain[-1]
             for item in fromlist:
                 if inner := links.get(spec + ("." if name else "") + item):
                     vars(module).setdefault(item, self.module(inner))
             return module
-        parts = name.split(".")
-        chain = [self.module(links[".".join(parts[: n + 1])]) for n in range(len(parts))]
         for package, part, module in zip(chain, parts[1:], chain[1:], strict=False):
             setattr(package, part, module)
         return chain[0]

@@ -56,6 +56,12 @@ def data_files(cut: Slice) -> dict[str, str]:
             paths = path, safe_path(_from_home(cut, nearest)) or path
             if cut.code.support.keys().isdisjoint(paths):  # or else staff's copy is there
                 files |= dict.fromkeys(paths, nearest)
+            # The code may put a path together from its folders, as in `Path("a") / "b" / name`.
+            for file in found if path == base else ():
+                own = safe_path(_from_home(cut, file))
+                is_named = own and cut.words.issuperset(own.split("/")[:-1])
+                if own and is_named and own not in cut.code.support:
+                    files[own] = file
     return files
 
 

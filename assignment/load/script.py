@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -14,11 +14,13 @@ from typing import NamedTuple
 from assignment.load.effort import Effort
 from assignment.load.statements import LOOPS, Role, Statement
 from assignment.load.stubs import is_stub
-from assignment.load.usage import IMPORTS, Routine, Usage, roots_of
+from assignment.load.usage import IMPORTS, Routine, Usage, given_value, roots_of, wholes_of
 
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
 COLLECTIONS = (ast.List, ast.Tuple, ast.Dict)
+WRITES_FILE = {"w", "wb", "save", "savez", "savetxt", "write_text", "write_bytes"}
+JOINS_PATHS = {"Path", ".Path", ".join", "str"}
 KIT = __name__.partition(".")[0]
 
 
@@ -30,6 +32,7 @@ class ImportTarget:
     scripts: list[Script]  # the modules that it makes available as a whole
     script: Script | None = None  # the module that it takes `name` from
     name: str = ""
+    packages: Sequence[Script] = ()  # those around the module, which Python runs first
 
 
 class Write(NamedTuple):
@@ -88,7 +91,7 @@ class Script:
         for script in (waiting := [self]):
             self._effort.spend(len(script.targets))
             for statement, target in script.targets.items():
-                for helper in filter(None, [*target.scripts, target.script]):
+                for helper in filter(None, [*target.scripts, target.script, *target.packages]):
                     if helper not in paths:
                         paths[helper] = [*paths[script], (script, statement)]
                         waiting.append(helper)
@@ -112,6 +115,32 @@ class Script:
     def callers(self, callees: Iterable[str]) -> list[Statement]:
         return [each for it in self.leading_to(callees) for each in self._callers.get(it, ())]
 
+    def changers(self, home: Script, name: str) -> list[Statement]:
+        """The statements here that change a name of another module, as `config.SIZE = 3` does."""
+        found: list[Statement] = []
+        for statement, target in self.targets.items():
+            self._effort.spend(1)
+            by_name = target.script is home and target.name in (name, "*")
+            for own in {name} if by_name and target.name == "*" else statement.usage.binds:
+                changers = self._changers.get(own, []) if by_name or home in target.scripts else []
+                found += [each for each in changers if by_name or name in each.usage.words]
+        return found
+
+    def file_writers(self, files: set[str]) -> list[Statement]:
+        """The statements that write one of these files, which they may know by a variable."""
+        self._effort.spend(len(self.statements))
+        paths: set[str] = set()
+        for usage in (each.usage for each in self.statements):
+            if usage.files & files or (usage.reads & paths and usage.calls <= JOINS_PATHS):
+                paths |= usage.binds
+
+        def writes(usage: Usage) -> bool:
+            return bool(usage.words & WRITES_FILE and (usage.files & files or usage.reads & paths))
+
+        callees = (each.called_as for each in self._routines if writes(each.usage))
+        direct = [each for each in self.statements if writes(each.usage)]
+        return direct + self.callers(filter(None, callees))
+
     def last_binding(self, name: str) -> Statement | None:
         return next((each.statement for each in reversed(self.writes(name)) if each.binds), None)
 
@@ -120,13 +149,16 @@ class Script:
 
     def leading_to(self, callees: Iterable[str]) -> set[str]:
         """These callees, and the functions that call one of them, however indirectly."""
-        found = set(callees)
+        return self._closure(callees, self._calling_routines)
+
+    def _closure(self, names: Iterable[str], links: Mapping[str, Collection[str]]) -> set[str]:
+        found = set(names)
         waiting = list(found)
         while waiting:
-            callers = self._calling_routines.get(waiting.pop(), ())
-            self._effort.spend(1 + len(callers))
-            waiting += set(callers) - found
-            found.update(callers)
+            linked = links.get(waiting.pop(), ())
+            self._effort.spend(1 + len(linked))
+            waiting += set(linked) - found
+            found.update(linked)
         return found
 
     def _add_import(self, statement: Statement, alias: ast.alias, to: ImportTarget | None) -> None:
@@ -189,17 +221,16 @@ class Script:
                 if sets_class or self.tasks.isdisjoint([name, *part_of.get(name, ())])
             }
             usage.changes |= {name for *slot, name in usage.arguments if tuple(slot) in slots}
-            usage.changes.update(*[part_of.get(name, ()) for name in usage.changes])
+            usage.changes = self._closure(usage.changes, part_of)
             if statement.parent and (owner := _given_attribute(node)):
                 usage.changes |= held.get(owner, set())
-            value = node.iter if isinstance(node, ast.For) else getattr(node, "value", None)
-            wholes = roots_of(getattr(value, "elts", [value] if value else []))
+            value = given_value(node)
+            wholes = wholes_of(value) - (self.tasks if isinstance(value, ast.Call) else set())
             tasks = usage.reads & self.tasks if isinstance(value, COLLECTIONS) else set()
             if isinstance(node, ast.For):
                 tasks = (usage.reads & self.tasks).union(*(held.get(it, ()) for it in usage.reads))
             held |= dict.fromkeys(usage.binds, tasks)
             part_of |= dict.fromkeys(usage.binds, wholes)
-            self._effort.spend(len(usage.changes))
 
     def _index(self) -> None:
         for statement in self.statements:

@@ -13,6 +13,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from assignment.load.archives import safe_path
+from assignment.load.cells import stem_of
 from assignment.load.program import Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
@@ -22,8 +23,6 @@ from assignment.load.withheld import defined_under_condition, not_run, reasons_f
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
-MAKES_FOLDER = {"makedirs", ".makedirs", ".mkdir"}
-WRITES_FILE = {"w", "wb", "save", "savez", "savetxt", "write_text", "write_bytes"}
 
 # The highest role that may run for a name, by how surely the checks use that name.
 VITAL = Role.TRAINING
@@ -75,7 +74,7 @@ class Slice:
         self._waiting = [Need(script, name, self._until, VITAL)]
         self._waiting += [Need(script, it, END, LIKELY) for it in code.partners.get(name, ())]
         self._seen: set[object] = set()
-        self._words = {"forward"}  # the attributes that kept code mentions
+        self.words = {"forward"}  # the attributes and folders that kept code mentions
         self._methods: dict[str, list[tuple[Need, Statement, Routine]]] = defaultdict(list)
         self._open: set[Script] = set()  # modules whose names are reached as attributes or text
         self._used: list[tuple[Script, str]] = []  # the names that the checks are likely to read
@@ -139,20 +138,24 @@ class Slice:
 
     def _explain(self, script: Script, name: str) -> None:
         reasons = reasons_for(script, name, self._as_run)
-        for key, problem in (*reasons, *skipped_parts(script, name, self._words)):
+        for key, problem in (*reasons, *skipped_parts(script, name, self.words)):
             self.withheld[script].setdefault(key, problem)
 
     def _keep_other_writers(self, home: Script, name: str) -> None:
-        """Keep the calls by which other modules fill a name, such as a helper's registry."""
+        """Keep what other modules do to a name, such as filling a helper's registry."""
         paths = self.script.import_paths
-        writers = home.writers(name) if len(paths) > 1 else set()
-        if not writers:
+        if len(paths) == 1 or (self._is_library(home, name) and name in home.binders):
             return
+        writers = home.writers(name)
         callees = writers | {f".{each.lstrip('.')}" for each in writers}
         for script, path in paths.items():
-            callers = script.callers(callees) if script is not home else []
+            if script is home:
+                continue
+            until = self._until if script is self.script else END
+            changers = [each for each in script.changers(home, name) if each.index < until]
+            callers = script.callers(callees)
             self.code.effort.spend(1 + len(callers))
-            for statement in callers:
+            for statement in (*changers, *callers):
                 if statement.role > Role.SETUP and not self._as_run:
                     self.overrules |= statement.role is Role.EXPERIMENT
                 elif statement.role < Role.TRAINING:
@@ -241,7 +244,7 @@ class Slice:
                 needs.append(need._replace(name=name, before=need.called_at))
         self.code.effort.spend(len(needs))
         limit = need.limit
-        if method and not method.name.startswith("__") and method.name not in self._words:
+        if method and not method.name.startswith("__") and method.name not in self.words:
             self._methods[method.name].append((need, statement, routine))
             limit = min(limit, _limit_if_unmentioned(routine))
         self._note(script, routine.usage, limit)
@@ -249,7 +252,7 @@ class Slice:
 
     def _note(self, script: Script, usage: Usage, limit: Role) -> None:
         """Take note of the attributes, files, annotations and inner imports of kept code."""
-        self._words |= usage.words
+        self.words |= usage.words
         self.files |= usage.files if limit >= LIKELY else set()
         self._waiting += [Need(script, name, END, REMOTE) for name in usage.annotations]
         if usage.calls & LOOKS_UP_BY_TEXT or ("sys" in usage.reads and "modules" in usage.words):
@@ -261,26 +264,28 @@ class Slice:
 
     def _follow_words(self) -> None:
         """Follow the methods, and the names in other modules, that kept code has mentioned."""
-        self.code.effort.spend(len(self._methods) + len(self._open) * len(self._words))
-        for word in self._words.intersection(self._methods):
+        self.code.effort.spend(len(self._methods) + len(self._open) * len(self.words))
+        for word in self.words.intersection(self._methods):
             for call in self._methods.pop(word):
                 self._keep_routine(*call)
-        for script in self._open:
-            for word in self._words.intersection(script.binders):
+        for script in list(self._open):
+            for word in self.words.intersection(script.binders):
                 if self._is_new(script, word):
                     self._waiting.append(Need(script, word, END, LIKELY))
+            # After a package's `from .sizes import WIDTH`, its attribute `sizes` is that module.
+            for statement, target in script.targets.items():
+                inner = target.script
+                if inner and stem_of(inner.key) in self.words and inner not in self._open:
+                    self._open.add(inner)
+                    self._keep(Need(script, "", END, LIKELY), statement)
 
     def _follow_files(self) -> None:
-        """Let the setup make the files and folders that kept code names, if none was handed in."""
+        """Let the setup make the files that kept code names, if none was handed in."""
         new = {it for it in self.files if self._is_new("file", it) and safe_path(it) == it}
         absent = {it for it in new if basename(it) not in self.code.files_by_name}
-        in_folder = any("/" in each for each in absent)
-        for statement in self.script.statements if absent else ():
-            self.code.effort.spend(1)
-            usage, whole = statement.usage, [statement, *statement.inside]
-            makes = usage.files & absent and usage.words & WRITES_FILE
-            makes_folder = in_folder and usage.calls & MAKES_FOLDER and not statement.declares
-            if (makes or makes_folder) and all(each.role <= Role.SETUP for each in whole):
+        for statement in self.script.file_writers(absent) if absent else ():
+            whole = [statement, *statement.inside]
+            if all(each.role <= Role.SETUP for each in whole):
                 for each in whole:
                     self._keep(Need(self.script, "", END, UNLIKELY), each)
 

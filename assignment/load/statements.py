@@ -157,7 +157,12 @@ def _own_parts(node: ast.stmt) -> Sequence[ast.AST | None]:
 
 
 def _always_runs(header: Statement | None) -> bool:
-    return header is None or (isinstance(header.node, ast.With) and _always_runs(header.parent))
+    if header is None:
+        return True
+    is_plain = (
+        isinstance(header.node, ast.With) and not {"suppress", ".suppress"} & header.usage.calls
+    )
+    return is_plain and _always_runs(header.parent)
 
 
 def _is_main_guard(test: ast.expr) -> bool:

@@ -17,7 +17,15 @@ from pathlib import Path
 
 from assignment.errors import UserError
 from assignment.load.archives import Unreadable
-from assignment.load.cells import CODE_FILE, MAX_CODE, Cell, read_cells, read_text_cells
+from assignment.load.cells import (
+    CODE_FILE,
+    COPY_SUFFIX,
+    MAX_CODE,
+    Cell,
+    module_name,
+    read_cells,
+    read_text_cells,
+)
 from assignment.load.chunks import chunks_of
 from assignment.load.effort import Effort
 from assignment.load.listing import Listing
@@ -30,16 +38,10 @@ from assignment.spec.records import Block, Location
 MAX_SCRIPTS = 100  # that name a task or are imported
 MAX_PARSED = 2 * MAX_CODE
 LIBRARIES = {"torch", "torchvision", "numpy", *sys.stdlib_module_names}
-# What a browser or an LMS adds to a name that is already taken.
-COPY_SUFFIX = re.compile(r"(?: ?\((\d{1,3})\)|-(\d{1,3})|-[0-9a-f]{8}-[0-9a-f-]{27})$")
 SETS_FLOAT64 = re.compile(
     r"^[^#\n]{0,200}set_default_(dtype|tensor_type)\((?![\w.'\" ]{0,30}(32|16|Float|float\)))",
     re.MULTILINE,
 )
-
-
-def stem_of(key: str) -> str:
-    return CODE_FILE.sub("", posixpath.basename(key))
 
 
 class SubmissionCode:
@@ -76,6 +78,14 @@ class SubmissionCode:
         texts = {key: self.text(key) for key in keys if not self._original_of(key)}
         named = [key for key in texts if any(task in texts[key] for task in self.tasks)]
         return [script for key in named if (script := self._script(key))]
+
+    def importers_of(self, script: Script) -> list[Script]:
+        """The scripts that may take every name from this one, and those that are read already."""
+        name = module_name(self.path_of(script.key))
+        takes_all = re.compile(rf"\b{name} import \*|%run .{{0,200}}\b{name}\b")
+        self.effort.spend(len(self._cells))
+        keys = [it for it in self._cells if it in self._scripts or takes_all.search(self.text(it))]
+        return [importer for key in keys if (importer := self._script(key))]
 
     @cached_property
     def changed_support(self) -> list[str]:
@@ -180,15 +190,10 @@ class SubmissionCode:
     ) -> ImportTarget | None:
         """Where an import leads, or None if it means a library or a support module."""
         if isinstance(node, ast.Import):
-            parts = alias.name.split(".")
-            self.effort.spend(len(parts) ** 2)
-            if self._find(importer, alias.name) is None:
+            if (key := self._find(importer, alias.name)) is None:
                 return None
-            specs = [".".join(parts[: count + 1]) for count in range(len(parts))]
-            links = {spec: self._find(importer, spec) or f"{spec}/" for spec in specs}
-            return ImportTarget(
-                links, [each for key in links.values() if (each := self._script(key))]
-            )
+            links = self._packages_around(importer, alias.name) | {alias.name: key}
+            return ImportTarget(links, self._scripts_of(links))
         spec = "." * node.level + (node.module or "")
         if spec.partition(".")[0] in self.support_modules:
             # There is nothing to follow. But unlike a library's, this value may be added to.
@@ -200,13 +205,24 @@ class SubmissionCode:
             key = own if (own := f"{package}/__init__.py") in self.listing.files else None
         script = self._script(key) if key else None
         if inner_key and not (script and alias.name in script.binders and key != importer):
-            whole = self._script(inner_key)
+            whole = self._scripts_of({inner: inner_key})
+            around = self._packages_around(importer, spec) | {spec: key or f"{spec}/"}
             return ImportTarget(
-                {spec: key or f"{spec}/", inner: inner_key}, [whole] if whole else []
+                around | {inner: inner_key}, whole, packages=self._scripts_of(around)
             )
         if key is None or key.endswith("/"):
             return None
-        return ImportTarget({spec: key}, [], script, alias.name)
+        around = self._packages_around(importer, spec)
+        return ImportTarget(around | {spec: key}, [], script, alias.name, self._scripts_of(around))
+
+    def _packages_around(self, importer: str, spec: str) -> dict[str, str]:
+        """For `a.b.c`, the keys of `a` and `a.b`."""
+        specs = [spec[: dot.start()] for dot in re.finditer(r"(?<=\w)\.", spec)]
+        self.effort.spend(len(specs) ** 2)
+        return {each: self._find(importer, each) or f"{each}/" for each in specs}
+
+    def _scripts_of(self, links: dict[str, str]) -> list[Script]:
+        return [script for key in links.values() if (script := self._script(key))]
 
     @cached_property
     def _modules(self) -> dict[str, list[tuple[list[str], str]]]:
@@ -216,7 +232,7 @@ class SubmissionCode:
         for key, path in (paths | self._written).items():
             if CODE_FILE.search(path):
                 *folders, _ = path.split("/")
-                stem = COPY_SUFFIX.sub("", stem_of(path))
+                stem = module_name(path)
                 modules[tuple(folders if stem == "__init__" else [*folders, stem])].append(key)
                 modules[tuple(folders)].append("/".join(folders) + "/")
         by_name = defaultdict(list)
@@ -225,6 +241,13 @@ class SubmissionCode:
                 by_name[parts[-1]].append((list(parts), key))
         return by_name
 
+    def _folders_on_path(self, key: str) -> set[str]:
+        """The words on the lines that change `sys.path`."""
+        lines = [line for cell in self._cells.get(key, ()) for line in cell.python]
+        self.effort.spend(len(lines) // 100)
+        lines = [line for line in lines if "sys.path" in line]
+        return {word for line in lines for word in re.findall(r"[\w-]+", line)}
+
     def _find(self, importer: str, spec: str) -> str | None:
         """The nearest module of that name, wherever `sys.path` or an LMS may have put it."""
         wanted = spec.lstrip(".").split(".")
@@ -232,6 +255,9 @@ class SubmissionCode:
         if top in LIBRARIES or top in self.support_modules or not wanted[0]:
             return None
         home = self.path_of(importer).split("/")[:-1]
+        namesakes = self._modules.get(wanted[-1], ())
+        self.effort.spend(len(namesakes))
+        on_path = self._folders_on_path(importer) if len(namesakes) > 1 else set()
 
         def distance(module: tuple[list[str], str]) -> tuple[object, ...]:
             parts, key = module
@@ -240,14 +266,13 @@ class SubmissionCode:
                 key.endswith("/"),
                 key == importer,
                 -_shared_start(home, parts[:-1]),
+                parts[:-1] != home and not on_path.issuperset(parts[-2:-1]),
                 len(parts) - len(wanted),
                 not key.startswith(f"{importer}:"),
                 not key.endswith((f"{wanted[-1]}.py", "__init__.py")),
                 key,
             )
 
-        namesakes = self._modules.get(wanted[-1], ())
-        self.effort.spend(len(namesakes))
         nearest = min(namesakes, key=distance, default=None)
         return nearest[1] if nearest else None
 

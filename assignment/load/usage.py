@@ -21,6 +21,7 @@ CHANGES_ITS_OWNER = re.compile(
     r"\.(append|extend|insert|update|add(_\w+)?|setdefault|pop\w*|remove|register\w*|\w*[^_]_)"
 )
 CHANGES_ITS_ARGUMENT = re.compile(r"setattr|\.shuffle|\.\w*[^_]_")
+GIVES_PARTS = {"vars", "getattr", "enumerate", "zip", "list", "tuple", "reversed", "iter", "next"}
 FILE_NAME = re.compile(r"[^\n\0\ud800-\udfff]{1,200}\.[A-Za-z]\w{0,11}")
 
 Slot = int | str | None  # an argument's position or keyword
@@ -85,6 +86,30 @@ def roots_of(nodes: Iterable[ast.AST]) -> set[str]:
     return {root for node in nodes if (root := root_of(node))}
 
 
+def wholes_of(value: ast.AST | None) -> set[str]:
+    """The names whose values this may be a part of: `a` for `a.b`, `a.b()`, `vars(a)` and `[a]`."""
+    names: set[str] = set()
+    waiting = [value]
+    while waiting:
+        match waiting.pop():
+            case ast.Name(name):
+                names.add(name)
+            case ast.Attribute(whole) | ast.Subscript(whole) | ast.Call(ast.Attribute(whole)):
+                waiting.append(whole)
+            case ast.Call(ast.Name(function), arguments) if function in GIVES_PARTS:
+                waiting += arguments
+            case ast.List(items) | ast.Tuple(items):
+                waiting += items
+    return names
+
+
+def given_value(node: ast.AST | None) -> ast.AST | None:
+    """What an assignment or a loop takes the values of its names from."""
+    if isinstance(node, ast.For):
+        return node.iter
+    return node.value if isinstance(node, (ast.Assign, ast.AnnAssign)) else None
+
+
 def _scan(
     nodes: Iterable[ast.AST | None], usage: Usage, stop_at: tuple[type, ...] = ()
 ) -> list[ast.AST]:
@@ -117,6 +142,8 @@ def _add_text(value: object, usage: Usage) -> None:
             usage.words.add(value)
         elif FILE_NAME.fullmatch(value):
             usage.files.add(value)
+        if "/" in value:  # the folders of a path
+            usage.words.update(value.split("/"))
 
 
 def _add_node(node: ast.AST, usage: Usage) -> None:
@@ -125,7 +152,7 @@ def _add_node(node: ast.AST, usage: Usage) -> None:
             if isinstance(node, ast.Attribute):
                 usage.words.add(node.attr)
             if not isinstance(node.ctx, ast.Load):
-                usage.changes |= roots_of([node])
+                usage.changes |= wholes_of(node)
         case ast.Call():
             _add_call(node, usage)
         case ast.Expr(ast.Call(ast.Attribute(owner), arguments, keywords)):
@@ -146,7 +173,7 @@ def _add_call(call: ast.Call, usage: Usage) -> None:
     callee = _callee(call.func)
     usage.calls.add(callee)
     if CHANGES_ITS_OWNER.fullmatch(callee):
-        usage.changes |= roots_of([call.func])
+        usage.changes |= wholes_of(call.func)
     if CHANGES_ITS_ARGUMENT.fullmatch(callee):
         usage.changes |= roots_of(call.args[:1])
     slots: list[tuple[Slot, ast.expr]] = [*enumerate(call.args)]
@@ -224,7 +251,7 @@ def _routine(
     parameters = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
     for annotation in filter(None, [node.returns, *(each.annotation for each in parameters)]):
         usage.annotations |= roots_of(ast.walk(annotation))
-    changed = usage.changes | usage.receivers
+    changed = _with_wholes(usage.changes | usage.receivers, node)
     passed = enumerate(each.arg for each in parameters if each.arg != "self")
     slots: set[Slot] = {slot for pair in passed if pair[1] in changed for slot in pair}
     if "self" in usage.changes and node.name != "__init__":
@@ -236,6 +263,20 @@ def _routine(
     if not owner:
         return Routine(node.name, usage, slots)
     return Routine(owner if node.name == "__init__" else f".{node.name}", usage, slots, node)
+
+
+def _with_wholes(changed: set[str], function: ast.AST) -> set[str]:
+    """A change to `p` in `for p in model.parameters()` is a change to `model`."""
+    steps = [node for node in ast.walk(function) if given_value(node)] if changed - {"self"} else []
+    for step in sorted(steps, key=lambda node: -getattr(node, "lineno", 0)):
+        targets = getattr(step, "targets", None) or [getattr(step, "target", step)]
+        if any(changed & {it.id for it in _names_in(target)} for target in targets):
+            changed = changed | wholes_of(given_value(step))
+    return changed
+
+
+def _names_in(target: ast.AST) -> list[ast.Name]:
+    return [it for it in getattr(target, "elts", [target]) if isinstance(it, ast.Name)]
 
 
 def _globals_in(function: str) -> set[str]:

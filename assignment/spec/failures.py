@@ -20,6 +20,7 @@ OperandKind = Literal[
     "tensor",
     "array",
     "layer",
+    "dataset",
     "class",
     "function",
     "module",

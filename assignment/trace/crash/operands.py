@@ -51,6 +51,8 @@ def kind_of_value(value: object) -> OperandKind:
         return "class"
     if issubclass(type(value), nn.Module):
         return "layer"
+    if issubclass(type(value), torch.utils.data.Dataset):
+        return "dataset"
     if type(value).__module__ == "torch.return_types":
         return "pair"
     return EXACT_KINDS.get(type(value), "other")

@@ -175,6 +175,7 @@ NumPy and torch names mixed:
 data set read by attribute:
   - {init: "self.labels = source.labels  # <-", len: "return 6"}
 unknown attribute:
+  - {forward: "import argparse\nargs = argparse.Namespace()\nreturn args.classes  # <-"}
   - {init: "self.act = nn.Relu()  # <-"}
   - {forward: "return self.fc1(x)  # <-"}
 unknown keyword:

@@ -22,17 +22,18 @@ def brief_training():
     return patch.object(overfit, "TRIES", ((1, 4, 2),))
 
 
-def observed(source, name, task, plan=None, device="cpu"):
+def observed(source, name, task, plan=None, device="cpu", files=None):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "models.py").write_text(source, encoding="utf-8")
+        for file, text in ({"models.py": source} | (files or {})).items():
+            Path(folder, file).write_text(text, encoding="utf-8")
         program = find_answers(Path(folder), [name]).programs[name]
     job = Job(task=task, program=program, plan=plan or Plan(), device=device)
     evidence = Evidence() if program.problem else evidence_here(job)
     return job, Evidence.model_validate_json(evidence.model_dump_json())
 
 
-def judged(source, name, task, plan=None, device="cpu"):
-    return judge(*observed(source, name, task, plan, device))
+def judged(source, name, task, plan=None, device="cpu", files=None):
+    return judge(*observed(source, name, task, plan, device, files))
 
 
 def not_passed(result):

@@ -254,7 +254,7 @@ CAUSES = (
         lambda c: (
             c.raised("AttributeError")
             and c.name in ("data", "targets", "labels", "classes")
-            and c.subject.kind == "other"
+            and c.subject.kind == "dataset"
             and c.subject.text != "self"
         ),
         "`{c.subject.text}` has no attribute `{c.name}`. Only some data sets have it",

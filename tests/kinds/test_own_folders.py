@@ -1,0 +1,61 @@
+"""Right work keeps its points whichever folders its student's computer had. It is invented."""
+
+from pathlib import Path
+
+import pytest
+
+from assignment.kinds.lab import read_lab
+from tests.kinds.model.judging import findings, judged
+
+IMPORTS = "import json, logging, os\nfrom pathlib import Path\nimport torch\nfrom torch import nn\n"
+MODEL = """
+class LinearModel(nn.Sequential):
+    def __init__(self):
+        super().__init__(nn.Flatten(), nn.Linear(784, classes()))
+
+    @staticmethod
+    def parameter_count():
+        return 7850
+"""
+FOLDERS = ["runs/first", "/content/drive/MyDrive/lab 1", "/home/mquill/lab", r"C:\Users\mq\lab"]
+WRITING = [
+    "torch.save([1], os.path.join(FOLDER, 'last.pt')); torch.load(Path(FOLDER) / 'last.pt')",
+    "logging.FileHandler(f'{FOLDER}/model.log').close()",
+    "(Path(FOLDER) / 'note.txt').write_text('built')",
+    "os.makedirs(FOLDER, exist_ok=True)",
+    "Path(FOLDER).mkdir(parents=True, exist_ok=True)",
+]
+TASK = read_lab("mnist").task("LinearModel")
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def judge(folder, line, files=None):
+    classes = f"FOLDER = {folder!r}\ndef classes():\n    {line}\n    return 10\n"
+    return judged(IMPORTS + classes + MODEL, "LinearModel", TASK, files=files)
+
+
+@pytest.mark.parametrize("line", WRITING)
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_an_answer_may_write_to_its_own_folder(folder, line):
+    result = judge(folder, line)
+    assert result.passed, findings(result)
+    assert not Path("/content").exists()
+    assert not Path("/home/mquill").exists()
+
+
+@pytest.mark.parametrize("folder", FOLDERS[1:])
+def test_a_file_that_was_handed_in_is_found_under_its_old_path(folder):
+    line = "assert json.load(open(FOLDER + '/config.json')) == 10"
+    result = judge(folder, line, {"config.json": "10"})
+    assert result.passed, findings(result)
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_file_that_was_not_handed_in_is_missed_at_its_line(folder):
+    [finding] = findings(judge(folder, "open(FOLDER + '/config.json')"))
+    assert "config.json" in finding.found
+    assert finding.line == IMPORTS.count("\n") + 3
