@@ -19,10 +19,12 @@ from autograder.gradebook.export.summary import ExportSummary
 from autograder.gradebook.export.table import final_csv
 from autograder.gradebook.lms.gradebook import Gradebook
 from autograder.gradebook.lms.reading import read_gradebook
+from autograder.gradebook.marking.comments import COMMENTS, Comments
 from autograder.gradebook.marking.files import MarksFiles
 from autograder.gradebook.marking.log import log_of
+from autograder.gradebook.policy.columns import read_policy_sheets
 from autograder.gradebook.policy.files import PolicyFiles
-from autograder.gradebook.policy.final_grades import apply_policy
+from autograder.gradebook.policy.final_grades import Edits, apply_policy
 from autograder.gradebook.policy.graded_class import GradedClass
 from autograder.gradebook.policy.grades import UNMARKED, Grade
 from autograder.gradebook.policy.sections import EVERYONE, Selection
@@ -55,9 +57,9 @@ def export_class(
         raise UserError(f"{WHERE_TO_GET[to]}, and give it as --gradebook or save it as {usual}")
     book = read_gradebook(files.gradebook, graded.run, to, column) if files.gradebook else None
     summary = ExportSummary(files, {"Not read": files.unread_in(folder)})
-    grades, notes = apply_policy(graded, files, book, selection)
-    if any(log_of(path).exists() for path in files.all_marks):
-        MarksFiles(files.all_marks, graded).refuse_loss()
+    sheets = read_policy_sheets(files)
+    graded.identify(sheets.get("roster"), book)
+    grades, notes = apply_policy(graded, files, sheets, _as_in_the_app(graded, files), selection)
     summary.notes |= notes
     if book and to != "csv":
         points = fill_column(book, grades, graded.max_score, summary)
@@ -84,6 +86,17 @@ def export_class(
     summary.left_out[DAMAGED] += graded.damaged
     summary.notes["Files that were not graded"] = graded.run.unmatched
     return summary
+
+
+def _as_in_the_app(graded: GradedClass, files: PolicyFiles) -> Edits:
+    """The app would stop at marks that were written over, and rewrite those that an edit missed."""
+    comments = graded.folder / COMMENTS
+    if not any(path.exists() for path in (comments, *map(log_of, files.all_marks))):
+        return {}
+    marks = MarksFiles(files.all_marks, graded)
+    marks.refuse_loss()
+    edits = Comments(comments, graded.run.questions).edits_to(marks)
+    return {key: (entry.points, entry.comment) for key, entry in edits.items()}
 
 
 def _archives_for(

@@ -79,8 +79,13 @@ def _heading(grade: Grade) -> Heading:
 
 def _shared_heading(members: Sequence[Grade], result: StudentResult) -> Heading:
     """An LMS shows one file to a whole group, so it holds nothing that is one member's alone."""
-    if len(members) == 1:
-        return _heading(members[0])
-    group = members[0].person.group
-    headings = {_heading(member)._replace(student="", name=group) for member in members}
-    return headings.pop() if len(headings) == 1 else Heading("", group, result.score, DIFFERS)
+    first, others = members[0], members[0].partners_left_out
+    name = first.person.group or result.origin.label
+    raw = Heading("", name, result.score, DIFFERS)
+    if len(members) == 1 and not others:
+        may_have_partners = first.person.seems_a_canvas_group and not first.person.group
+        return raw if may_have_partners and first.adjustment else _heading(first)
+    headings = {_heading(it)._replace(student="", name=name) for it in (*members, *others)}
+    if others:  # what the gradebook shows for them is not known
+        headings = {heading._replace(remark="") for heading in headings}
+    return headings.pop() if len(headings) == 1 else raw

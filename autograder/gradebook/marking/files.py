@@ -17,17 +17,17 @@ from autograder.gradebook.marking.log import Entry, Key, Save, content_of, log_s
 from autograder.gradebook.policy import marks
 from autograder.gradebook.policy.graded_class import GradedClass
 from autograder.gradebook.policy.marks import (
-    APP_COLUMNS,
+    OUT_OF,
     SAVE_NUMBER,
     Marks,
     MarksSheet,
     as_text_cell,
 )
-from autograder.gradebook.policy.people import People
-from autograder.gradebook.sheets.sheet import Row, Sheet
+from autograder.gradebook.sheets.sheet import Sheet
 from autograder.gradebook.sheets.values import DECIMAL
 
 MOST_NAMED = 20
+TEXT_COLUMNS = ("reused", "start", "mistake", "digest")  # each is the field of an `Entry` too
 
 
 @dataclass(eq=False)
@@ -49,6 +49,7 @@ class MarksFile:
         self.header = ["student", "item", "points"]
         self._places: dict[str, int | None] = {name: at for at, name in enumerate(self.header)}
         self.lines: list[Line] = []
+        self.exceptions: set[Key] = set()  # with a member's own row, which the app leaves alone
         if self.content.removeprefix(b"\xef\xbb\xbf").strip():
             self._read(graded)
         missed = [save for save in saves if save.number > self.save_number] if path.exists() else []
@@ -64,11 +65,13 @@ class MarksFile:
             if digits := re.match(r"\d{1,9}", sheet.cell(row, SAVE_NUMBER)):
                 self.save_number = max(self.save_number, int(digits[0]))
             try:
-                item = sheet.item_in(row)
-                line.keys = [(student, item) for student in _submissions(sheet, row, graded.people)]
+                item, named = sheet.item_in(row), sheet.people_in(row)
+                keys = list(dict.fromkeys((it.result.student, item) for it in named if it.result))
+                line.keys = [] if sheet.is_exception(named) else keys
                 if mark := sheet.mark_in(row, item):
-                    more = {name: sheet.cell(row, name) for name in APP_COLUMNS}
-                    line.entry = Entry(mark.points, mark.comment, **more)
+                    more = {name: sheet.cell(row, name) for name in TEXT_COLUMNS}
+                    line.entry = Entry(mark.points, mark.comment, **more, out_of=mark.out_of)
+                    self.exceptions.update(set(keys).difference(line.keys))
             except UserError as error:
                 line.problem = str(error)
 
@@ -76,7 +79,8 @@ class MarksFile:
         """What the TA keeps in columns of their own is taken over from the `earlier` line."""
         values = {"student": _harmless(key[0]), "item": key[1]}
         values |= {"points": number(entry.points), "comment": as_text_cell(entry.comment)}
-        values |= {name: _harmless(getattr(entry, name)) for name in APP_COLUMNS}
+        values |= {name: _harmless(getattr(entry, name)) for name in TEXT_COLUMNS}
+        values[OUT_OF] = "" if entry.out_of is None else number(entry.out_of)
         cells = dict(enumerate(earlier.cells if earlier else ()))
         if (check := self._places.get("check")) is not None:
             cells[check] = ""
@@ -165,6 +169,11 @@ class MarksFiles:
     def entries(self, key: Key) -> list[Entry]:
         return [line.entry for line in self.by_key.get(key, ()) if line.entry]
 
+    def agreed(self, key: Key) -> Entry | None:
+        """The mark, unless there is none or two rows differ."""
+        entries = self.entries(key)
+        return entries[0] if len({(it.points, it.comment) for it in entries}) == 1 else None
+
     def save(self, changes: Mapping[Key, Entry | None]) -> None:
         """The first file is written first, so a kill can leave a conflict but never a gap."""
         if not changes:
@@ -193,17 +202,6 @@ class MarksFiles:
                 self.by_key[key].remove(line)
         for line in (line for lines in successors.values() for line in lines):
             self.by_key[line.keys[0]].append(line)
-
-
-def _submissions(sheet: MarksSheet, row: Row, people: People) -> Iterable[str]:
-    """A row for one member of a group is an exception to the group's mark, and is left alone."""
-    named = sheet.people_in(row)
-    return {
-        person.result.student: None
-        for person in named
-        if person.result
-        if "download" in person.identities or set(people.sharing(person.result.student)) <= {*named}
-    }
 
 
 def _harmless(cell: str) -> str:

@@ -20,7 +20,7 @@ Key = tuple[str, str]  # the student and the item
 
 @dataclass(frozen=True)
 class Entry:
-    """What a row says about one submission. The last four are the app's own columns."""
+    """What a row says about one submission. The last five are the app's own columns."""
 
     points: Decimal
     comment: str
@@ -28,6 +28,11 @@ class Entry:
     start: str = ""  # the points that those comments were added to
     mistake: str = ""
     digest: str = ""
+    out_of: Decimal | None = None
+
+    def is_out_of(self, most: Decimal) -> bool:
+        """A row that does not say, such as one that was typed by hand, is taken to be."""
+        return self.out_of in (None, most)
 
 
 class Save(Record):

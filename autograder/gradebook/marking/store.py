@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from assignment.errors import UserError
 from assignment.text import number, printable
 from autograder.gradebook.lms.reading import read_gradebook
-from autograder.gradebook.marking.comments import Comment, Comments
+from autograder.gradebook.marking.comments import COMMENTS, Comment, Comments, entry_of
 from autograder.gradebook.marking.files import MarksFiles
 from autograder.gradebook.marking.log import Entry, Key, content_of
 from autograder.gradebook.policy.columns import read_policy_sheet
@@ -41,6 +41,7 @@ class StoredMark:
     is_typed: bool = False  # the points do not follow from the comments alone
     mistake: str = ""  # if it was set for everyone with this mistake
     work_changed: bool = False
+    was_out_of: Decimal | None = None  # if the item's points have changed since
     conflict: str = ""
 
 
@@ -94,30 +95,39 @@ class MarkStore:
             digest = self._student(student, item).digests[item]
             entries = self._files.entries((student, item))
             said = (f"{it.points} {it.comment} {it.reused} {it.mistake}" for it in entries)
-            version = short_digest(digest, *said)
+            most = self._most(item) if item in self.graded.items else ZERO
+            version = short_digest(digest, str(most), *said)
             conflict = self._conflict((student, item))
             if conflict or not entries:
                 return StoredMark(version, conflict=conflict)
             entry = entries[0]
-            reused, note = self._parts(item, entry)
+            reused, note = self._comments.parts(item, entry)
+            start = self._comments.start(item, entry.out_of or most)
             return StoredMark(
                 version,
                 entry.points,
                 entry.comment,
                 note,
                 reused=tuple(each.id for each in reused),
-                is_typed=not reused or parse_number(entry.start) != self.start(item),
+                is_typed=not reused or parse_number(entry.start) != start,
                 mistake=entry.mistake,
                 work_changed=entry.digest not in ("", digest),
+                was_out_of=None if entry.is_out_of(most) else entry.out_of,
             )
 
     def is_settled(self, student: str, item: str) -> bool:
-        """It has one mark, made for the work as it is. Quick enough to ask of a whole class."""
+        """It has one mark, for the work and the points as they are. Quick enough for a class."""
         with self._threads:
-            entries = self._files.entries((student, item))
-            if not entries or (len(entries) > 1 and self._conflict((student, item))):
+            entry = self._files.agreed((student, item))
+            if entry is None or not entry.is_out_of(self._most(item)):
                 return False
-            return entries[0].digest in ("", self.students[student].digests[item])
+            return entry.digest in ("", self.students[student].digests[item])
+
+    def exceptions(self, student: str) -> list[str]:
+        """The items for which a member of this group has a row of their own."""
+        with self._threads:
+            keys = (key for file in self._files.files for key in file.exceptions)
+            return sorted({item for owner, item in keys if owner == student})
 
     def marks_of(self, student: str) -> dict[str, StoredMark]:
         with self._threads:
@@ -158,7 +168,7 @@ class MarkStore:
                 start = self.start(item)
             else:
                 raise UserError(f"give {item} its points, or choose a comment")
-            entry = self._entry(item, start, comments, _typed_text(note))
+            entry = entry_of(start, comments, _typed_text(note), self._most(item))
             if comments:
                 self._comments.save()
             self._files.save({(student, item): self._for_work_of(student, item, entry)})
@@ -176,7 +186,8 @@ class MarkStore:
     ) -> None:
         """A student who has another mark there keeps it."""
         with self._locked():
-            entry = self._entry(item, self._within_range(item, points), [], _typed_text(reason))
+            given = self._within_range(item, points)
+            entry = entry_of(given, [], _typed_text(reason), self._most(item))
             changes = {
                 (student, item): self._for_work_of(student, item, replace(entry, mistake=mistake))
                 for student in students
@@ -198,14 +209,12 @@ class MarkStore:
             return self._comments.of(question)
 
     def start(self, question: str) -> Decimal:
-        """What comments are added to. The first one with points says which way they count."""
-        first = next((each.points for each in self.comments(question) if each.points), ZERO)
-        return ZERO if first > 0 else self._most(question)
+        with self._threads:
+            return self._comments.start(question, self._most(question))
 
     def uses(self, comment: str) -> int:
         with self._threads:
-            found = self._comment(comment)
-            return sum(found in self._parts(it[0][1], it[1])[0] for it in self._naming({found.id}))
+            return len(list(self._comments.marks_with({self._comment(comment).id}, self._files)))
 
     def add_comment(self, question: str, text: str, points: Points) -> Comment:
         with self._locked():
@@ -223,7 +232,7 @@ class MarkStore:
             self._files.refuse_loss()
             self._comments.replace(old, new)
             self._comments.save()
-            self._follow_changed_comments()
+            self._files.save(self._comments.edits_to(self._files))
             return new
 
     def remove_comment(self, comment: str) -> None:
@@ -278,7 +287,7 @@ class MarkStore:
         self._read_class()
         found = PolicyFiles().or_in(self.folder)
         paths = [found.marks or self.folder / "marks.csv", *found.more_marks]
-        comments = self.folder / "comments.json"
+        comments = self.folder / COMMENTS
         content = content_of(comments)
         is_current = self._files.are_as_on_disk(paths)
         if not is_current:
@@ -287,47 +296,8 @@ class MarkStore:
             self._comments = Comments(comments, self.graded.run.questions)
             self._comments_content = None
             if follow and not self._files.lost:
-                self._follow_changed_comments()
+                self._files.save(self._comments.edits_to(self._files))
                 self._comments_content = content
-
-    def _follow_changed_comments(self) -> None:
-        """Give marks the new wording and points. After a kill, this finishes the edit."""
-        comments, changes = self._comments, {}
-        edited = {it for it in comments.known if comments.current(it) != comments.known[it]}
-        for (student, item), entry in self._naming(edited):
-            old, note = self._parts(item, entry)
-            new = [comments.current(each.id) or each for each in old]
-            if new == old:
-                continue
-            start = parse_number(entry.start)
-            turned = any(a.points * b.points < 0 for a, b in zip(old, new, strict=True))
-            if turned and start in (ZERO, self._most(item)):  # a forgotten minus sign was added
-                start = self.start(item)
-            renewed = self._entry(item, start, list(dict.fromkeys(new)), note)
-            changes[student, item] = replace(renewed, digest=entry.digest)
-        self._files.save(changes)
-
-    def _naming(self, comments: set[str]) -> Iterator[tuple[Key, Entry]]:
-        for key in self._files.by_key if comments else ():
-            for entry in self._files.entries(key)[:1]:
-                if not comments.isdisjoint(entry.reused.split()) and not self._conflict(key):
-                    yield key, entry
-
-    def _parts(self, item: str, entry: Entry) -> tuple[list[Comment], str]:
-        """A mark's comments and its note. Once a spreadsheet has changed it, it is all note."""
-        with contextlib.suppress(KeyError, ValueError):
-            reused = [self._comments.known[name] for name in entry.reused.split()]
-            note = "\n".join(entry.comment.split("\n")[len(reused) :])
-            made = reused and self._entry(item, parse_number(entry.start), reused, note)
-            if made and (made.points, made.comment) == (entry.points, entry.comment):
-                return reused, note
-        return [], entry.comment
-
-    def _entry(self, item: str, start: Decimal, reused: Sequence[Comment], note: str) -> Entry:
-        points = max(ZERO, min(self._most(item), start + sum(each.points for each in reused)))
-        comment = "\n".join(filter(None, [*(each.text for each in reused), note]))
-        ids = " ".join(each.id for each in reused)
-        return Entry(rounded(points), comment, ids, number(start) if reused else "")
 
     def _for_work_of(self, student: str, item: str, entry: Entry) -> Entry:
         if not is_question(item) and not entry.comment:

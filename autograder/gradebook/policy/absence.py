@@ -28,11 +28,18 @@ class Absences:
 
 
 def sort_absent(
-    absent: Sequence[Person], people: People, by_hand: Collection[Person], strays: Iterable[str]
+    absent: Sequence[Person],
+    people: People,
+    by_hand: Collection[Person],
+    strays: Iterable[str],
+    lost: Collection[str],
 ) -> Absences:
-    """`by_hand` have marks or adjustments. `strays` describe work that is not in the class."""
-    absences = Absences(_doubt_about_zeros(people))
-    with_work = _with_stray_work(absent, people, strays)
+    """`by_hand` have marks or adjustments. `strays` describe work that is not in the class.
+
+    `lost` are the ids of results that cannot be read.
+    """
+    absences = Absences(_doubt_about_zeros(people, lost))
+    with_work = _with_stray_work(absent, people, [*strays, *lost])
     for person in absent:
         if person in with_work:
             absences.withheld[person] = STRAY_WORK
@@ -75,7 +82,9 @@ def _is_linked(person: Person) -> bool:
     return any(map(login_of, person.identities.values()))
 
 
-def _doubt_about_zeros(people: People) -> str | None:
+def _doubt_about_zeros(people: People, lost: Iterable[str]) -> str | None:
+    if nobodys := next((it for it in lost if not people.has_id(it)), None):
+        return f"the result of {nobodys} is missing or damaged, and may be theirs"
     authors = [person for person in people if "download" in person.identities]
     strangers = _strangers(people)
     if len(strangers) > len(authors) / 2 or any(
@@ -84,7 +93,7 @@ def _doubt_about_zeros(people: People) -> str | None:
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
     if any(person.group for person in people):
         return None
-    if group := next(filter(_seems_a_canvas_group, authors), None):
+    if group := next((it for it in authors if it.seems_a_canvas_group), None):
         return (
             f"the files of {group.id} seem to be named after a group; add a `group` column to "
             "roster.csv, or give these students a final score in adjustments.csv"
@@ -100,12 +109,3 @@ def _strangers(people: People) -> list[Person]:
 def _spaced(text: str) -> str:
     """Whole words without leading zeros, so that `in` finds `418` in `00418.py`."""
     return re.sub(r" 0+(?=\d)", " ", f" {words(text)} ")
-
-
-def _seems_a_canvas_group(author: Person) -> bool:
-    """Canvas names a group's files after the group, and that is all it says of groups."""
-    if author.result is None or author.result.origin.layout != "canvas":
-        return False
-    names = {it.source: sorted(letters(it.name)) for it in author.identities.values() if it.name}
-    in_download = names.pop("download", None)
-    return bool(in_download and names) and in_download not in names.values()

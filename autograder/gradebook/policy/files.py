@@ -13,7 +13,7 @@ from autograder.gradebook.sheets.sheet import words
 CSV = (".csv", ".tsv", ".csv.txt", ".csv.csv")
 YAML = (".yaml", ".yml", ".yaml.txt")
 WORKBOOK = (".xlsx", ".xls", ".ods", ".numbers")
-MORE_MARKS = re.compile(r"marks[^a-z].*|[^.~].*[^a-z]marks")  # such as marks-ana and marks (1)
+MARKS = re.compile(r"marks([^a-z].*)?|[^.~].*[^a-z]marks")  # such as marks-ana and marks (1)
 
 
 class PolicyFiles(NamedTuple):
@@ -42,8 +42,8 @@ class PolicyFiles(NamedTuple):
         """Those that are not given are looked for in the folder, by their usual names."""
         present = sorted(folder.iterdir())
         found = {name: path or _find(present, name) for name, path in self.by_name.items()}
-        taken = {path.resolve() for path in self.paths}
-        others = (path for path in _find_more_marks(present) if path.resolve() not in taken)
+        taken = {path.resolve() for path in found.values() if path}
+        others = (path for path in marks_in(folder) if path.resolve() not in taken)
         more = self.more_marks if self.marks else tuple(others)
         return PolicyFiles(**found, more_marks=more)
 
@@ -68,10 +68,11 @@ class PolicyFiles(NamedTuple):
         return others
 
 
-def _find_more_marks(present: list[Path]) -> list[Path]:
-    sheets = [path for path in present if path.name.lower().endswith(CSV)]
+def marks_in(folder: Path) -> list[Path]:
+    """`marks.csv` and the other TAs' files."""
+    sheets = [path for path in sorted(folder.iterdir()) if path.name.lower().endswith(CSV)]
     stems = {path: re.sub(r"(\.(csv|tsv|txt))+$", "", path.name.lower()) for path in sheets}
-    return [path for path in sheets if MORE_MARKS.fullmatch(stems[path])]
+    return [path for path in sheets if MARKS.fullmatch(stems[path])]
 
 
 def _find(present: list[Path], name: str) -> Path | None:

@@ -39,6 +39,7 @@ class Grade:
     changes: tuple[Change, ...] = ()  # they add up from the raw score to `score`
     by_hand: bool = False
     remark: str = ""  # tells the student how the gradebook shows it
+    partners_left_out: Sequence[Grade] = ()  # of those who share the work, in another section
 
     @property
     def adjustment(self) -> Decimal:

@@ -20,7 +20,8 @@ from autograder.gradebook.sheets.values import parse_cell, parse_number, rounded
 ITEM_PARTS = (r"items?|questions?|tasks?", r"checks?")
 POINTS = r"points?|marks?|score"
 COMMENT = r"comments?|reason|notes?"
-APP_COLUMNS = ("reused", "start", "mistake", "digest")  # what the marking app adds
+OUT_OF = "marked out of"
+APP_COLUMNS = ("reused", "start", "mistake", "digest", OUT_OF)  # what the marking app adds
 SAVE_NUMBER = "save number"  # the app writes that of its latest save into every row
 COLUMNS = (ID, GROUP, *ITEM_PARTS, POINTS, COMMENT, *APP_COLUMNS, SAVE_NUMBER)
 # What a spreadsheet would take for a formula, a number or a date, were it not for an apostrophe.
@@ -41,6 +42,7 @@ class Mark(NamedTuple):
     row: Row
     is_change: bool = False  # an adjustment to the item, which cannot take it past its maximum
     digest: str = ""  # of the work as it was marked, if the app made the mark
+    out_of: Decimal | None = None  # the item's points at that time
 
     def score_for(self, item: Item) -> Decimal:
         if not self.is_change:
@@ -64,26 +66,24 @@ class Marks:
     def __init__(self, items: dict[str, Item]) -> None:
         self.items = items
         self.given: dict[Person, dict[str, Mark]] = defaultdict(dict)
+        self.exceptions: set[tuple[Person, str]] = set()  # a member's own, and not their group's
         self._names = {name.casefold(): name for name in items}
 
     def read(self, sheets: Iterable[Sheet], people: People) -> None:
         """Combine the files of several TAs. Every conflict is named at once."""
-        conflicts, shared, personal = [], [], set()
+        conflicts, shared = [], []
         for sheet in (MarksSheet(each, people, self) for each in sheets):
             for row in sheet.rows:
                 named, item = sheet.people_in(row), sheet.item_in(row)
                 mark = sheet.mark_in(row, item)
                 if mark is None:
                     continue
-                if len(named) == 1 and not mark.digest:
-                    personal.add((named[0], item))
-                for person in named:
-                    if mark.digest and "download" not in person.identities:
-                        shared.append((person, item, mark))
-                    else:
-                        conflicts.append(self._give(person, item, mark))
-        # A row for one member is an exception to the mark that the app gave their group.
-        conflicts += [self._give(*each) for each in shared if each[:2] not in personal]
+                if sheet.is_exception(named):
+                    self.exceptions.add((named[0], item))
+                    conflicts.append(self._give(named[0], item, mark))
+                else:
+                    shared += [(person, item, mark) for person in named]
+        conflicts += [self._give(*each) for each in shared if each[:2] not in self.exceptions]
         if conflicts := list(filter(None, conflicts)):
             more = len(conflicts) - MOST_CONFLICTS
             lines = conflicts[:MOST_CONFLICTS] + [f"and {more} more conflicts"] * (more > 0)
@@ -107,7 +107,7 @@ class Marks:
     def _give(self, person: Person, item: str, mark: Mark) -> str:
         """Returns the conflict, if the item already has another mark."""
         earlier = self.given[person].setdefault(item, mark)
-        if earlier._replace(row=mark.row, digest=mark.digest) == mark:
+        if earlier._replace(row=mark.row, digest=mark.digest, out_of=mark.out_of) == mark:
             return ""
         how = f"{number(earlier.points)} points there and {number(mark.points)} here"
         how = "another comment" if earlier.points == mark.points else how
@@ -153,7 +153,14 @@ class MarksSheet:
         """The app marks a submission, so its rows count for everyone who shares that."""
         ids = ids_in(self._sheet, row, *self._naming)
         sharing = self.cell(row, "digest") and self._people.sharing(ids.get("student", ""))
-        return sharing or self._people.named_in(row, ids)
+        named = sharing or self._people.named_in(row, ids)
+        if self.cell(row, "digest") and len(named) == 1:  # the work may be under another id by now
+            return self._people.with_partners(named[0])
+        return named
+
+    def is_exception(self, named: list[Person]) -> bool:
+        """Whether a row is for one member of a group, who may be the one who uploaded its work."""
+        return len(named) == 1 and len(self._people.with_partners(named[0])) > 1
 
     def item_in(self, row: Row) -> str:
         return self._marks.item(row, item_in(row, self._item_columns))
@@ -166,7 +173,8 @@ class MarksSheet:
                 raise UserError(f"{row} gives no points for {item}")
             return None
         comment = comment_in(row, self.places["comment"])
-        mark = Mark(rounded(points), comment, row, digest=self.cell(row, "digest"))
+        out_of = parse_cell(row, self.places[OUT_OF], parse_number)
+        mark = Mark(rounded(points), comment, row, digest=self.cell(row, "digest"), out_of=out_of)
         self._marks.require_in_range(item, mark)
         return mark
 

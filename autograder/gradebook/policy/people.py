@@ -63,6 +63,15 @@ class Person:
     def ta(self) -> str:
         return self.identities["roster"].ta if "roster" in self.identities else ""
 
+    @property
+    def seems_a_canvas_group(self) -> bool:
+        """Canvas names a group's files after the group, and that is all it says of groups."""
+        if self.result is None or self.result.origin.layout != "canvas":
+            return False
+        names = {it.source: sorted(letters(it.name)) for it in self.identities.values() if it.name}
+        in_download = names.pop("download", None)
+        return bool(in_download and names) and in_download not in names.values()
+
     def __str__(self) -> str:
         return f"{self.id} ({self.name})" if self.name not in ("", self.id) else self.id
 
@@ -101,6 +110,7 @@ class People:
 
     def share_group_work(self) -> None:
         """Give each group's submission to its members, whom a download may not list."""
+        self._refuse_two_uploads_of_a_group()
         for person in self:
             if person.group:
                 self._groups[letters(person.group)].append(person)
@@ -123,10 +133,35 @@ class People:
             if person.result:
                 self._sharing[person.result.student].append(person)
 
+    def _refuse_two_uploads_of_a_group(self) -> None:
+        """Canvas gives a group once, under one member, and its next download may pick another."""
+        uploaders: dict[tuple[str, str], Person] = {}
+        for person in self:
+            if not person.result or person.result.origin.layout != "canvas":
+                continue
+            name, group = letters(person.result.origin.label), letters(person.group)
+            if not (person.seems_a_canvas_group or (name and name == group)):
+                continue
+            first = uploaders.setdefault((name, group), person)
+            if first is not person:
+                raise UserError(
+                    f"the group {person.group or name!r} has two submissions, under {first} and "
+                    f"under {person}, and only the newer may count. Grade the newest download with "
+                    "--drop-others, and then any latecomers again. If these students did not work "
+                    "together, give them different groups in the `group` column of roster.csv"
+                )
+
+    def has_id(self, value: str) -> bool:
+        return bool(self._index.find(value))
+
     def sharing(self, submission: str) -> list[Person]:
         """The students who share a submission, given its id in the download."""
         found = (it for kind, it in self._index.find(submission) if kind == DOWNLOAD_ID)
         return [person for it in found for person in self._sharing[it.ids[DOWNLOAD_ID]]]
+
+    def with_partners(self, person: Person) -> list[Person]:
+        """Everyone who shares this student's submission, the student included."""
+        return self._sharing[person.result.student] if person.result else [person]
 
     def with_rows(self, sheet: Sheet) -> Iterator[tuple[Row, Person]]:
         """Each row of a policy file with its student. A group's row comes for each member."""

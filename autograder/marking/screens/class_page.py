@@ -63,6 +63,11 @@ def _row(result: StudentResult, marks: dict[str, StoredMark], days_late: int | N
         for item, mark in marks.items()
         if mark.work_changed
     ]
+    flags += [
+        ("changed", f"{item}: its points have changed since it was marked.")
+        for item, mark in marks.items()
+        if mark.was_out_of is not None
+    ]
     if student.id in here.store.graded.outdated:
         flags.append(("outdated", OUTDATED))
     return plain._replace(

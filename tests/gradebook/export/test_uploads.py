@@ -2,6 +2,7 @@
 
 import ast
 import io
+import shutil
 import zipfile
 
 import nbformat
@@ -122,3 +123,44 @@ def test_a_lone_groups_grade_never_goes_to_the_participant_with_its_number(tmp_p
     done = export(tmp_path, "moodle", gradebook=worksheet())
     assert [row["Grade"] for row in done.rows("moodle-grades.csv")] == ["", "", "25.00"]
     assert done.status == 1
+
+
+FERNS = "id,group,section\n11,Team Fern,A\n12,Team Fern,B\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "gradebook", "grade"),
+    [
+        ({"adjustments": "id,points,comment\n11,-30,Private\n"}, EMPTY, 50),
+        ({"marks": "id,item,points,comment\n11,Net/logits,60,Private\n"}, EMPTY, 50),
+        (
+            {"marks": "group,item,points\nTeam Fern,Net/logits,60\n"},
+            CANVAS.format("EX", "", ""),
+            60,
+        ),
+        ({"adjustments": "id,points,comment\n11,-30,Private\n", "roster": "id\n11\n"}, EMPTY, 50),
+    ],
+)
+def test_a_groups_page_holds_nothing_private_in_one_section(tmp_path, files, gradebook, grade):
+    write_run(tmp_path, [canvas("11", 50, "teamfern")])
+    files = {"roster": FERNS} | files
+    done = export(tmp_path, "canvas", "--section", "A", gradebook=gradebook, **files)
+    (page,) = (it.decode() for it in done.feedback("canvas-feedback.zip").values())
+    assert f"Grade: {grade} / 100" in page
+    assert not any(private in page for private in ("Private", "Excused", "Mara"))
+
+
+@pytest.mark.parametrize("roster", [FERNS, "id\n11\n12\n"])
+def test_a_group_with_an_upload_under_each_member_stops_the_export(tmp_path, roster):
+    write_run(tmp_path, [canvas("11", 50, "teamfern"), canvas("12", 100, "teamfern")])
+    done = export(tmp_path, "canvas", gradebook=EMPTY, roster=roster)
+    assert done.status == 2 and "two submissions" in done.said and "--drop-others" in done.said
+    assert export(tmp_path, "canvas", roster="id,group\n11,Ferns 1\n12,Ferns 2\n").status == 0
+
+
+@pytest.mark.parametrize(("lost", "expected"), [("12", {"12": "", "13": "0"}), ("group-7", {})])
+def test_a_result_whose_folder_is_gone_gives_nobody_a_zero(tmp_path, lost, expected):
+    write_run(tmp_path, [result("11", 50), result(lost)])
+    shutil.rmtree(tmp_path / "students" / lost)
+    done = export(tmp_path, roster="id\n11\n12\n13\n")
+    assert (done.status, done.scores()) == (1, {"11": "50"} | expected)

@@ -357,3 +357,70 @@ def test_after_any_series_of_steps_the_export_agrees_with_the_store(store):
         assert all(mark.reused for mark in marks.values() if mark.points is not None)
     totals = {it: one.total(it) for it in marks if marks[it].points is not None}
     assert {it: Decimal(score) for it, score in scores(exported(one)).items() if score} == totals
+
+
+def test_the_uploaders_own_row_is_an_exception_like_any_other_members(store):
+    (store.folder / "roster.csv").write_text("student,group\nana,Ferns\ndi,Ferns\n")
+    (store.folder / "marks.csv").write_text("student,item,points\nana,why,2\n")
+    store.refresh()
+    assert (store.mark("ana", "why").points, store.exceptions("ana")) == (None, ["why"])
+    store.set_mark("ana", "why", 6, seen=None)
+    assert not store.problems
+    assert scores(exported(store)) == {"ana": "82", "bo": "", "cy": "", "di": "86"}
+
+
+def test_a_groups_mark_follows_its_work_to_another_uploader(store):
+    (store.folder / "roster.csv").write_text("student,group\nana,Ferns\ndi,Ferns\n")
+    store.set_mark("ana", "why", 6, seen=None)
+    (store.folder / "students/ana").rename(store.folder / "students/di")
+    graded(store.folder, [asked("di", digest="second")])
+    store.refresh()
+    assert store.mark("di", "why").work_changed
+    store.set_mark("di", "why", 7, seen=None)
+    assert scores(exported(store)) == {"ana": "87", "di": "87"}
+
+
+def test_an_edited_comment_counts_in_another_tas_file_before_the_app_has_seen_it(store):
+    [thin] = store.comments("why")
+    store.set_mark("bo", "why", reused=[thin.id], seen=None)
+    theirs = (store.folder / "marks.csv").read_bytes()
+    store.set_mark("ana", "why", 5, seen=None)
+    store.clear_mark("bo", "why", seen=None)
+    store.change_comment(thin.id, "Say why", -1)
+    (store.folder / "marks-mo.csv").write_bytes(theirs)
+    before = rows(exported(store))
+    assert before["bo"]["score"] == "89" and before["bo"]["comment"].endswith("Say why")
+    store.refresh()
+    assert rows(exported(store)) == before
+
+
+def test_a_mark_waits_for_another_look_once_its_item_has_other_points(store):
+    [thin] = store.comments("why")
+    store.set_mark("ana", "why", reused=[thin.id], seen=None)
+    store.set_mark("bo", "why", 10, seen=None)
+    store.set_mark("cy", "why", 0, seen=None)
+    opened = store.mark("bo", "why").version
+    doubled = {"questions": {"why": 20}, "max_score": 120}
+    graded(store.folder, [asked(it).replace(**doubled) for it in ("ana", "bo", "cy")])
+    done = exported(store)
+    assert scores(done) == {"ana": "", "bo": "", "cy": "80"} and not done.complete
+    assert "the points of why have changed" in done.text()
+    with pytest.raises(StaleMark):
+        store.set_mark("bo", "why", 10, seen=opened)
+    assert [store.is_settled(it, "why") for it in store.students] == [False, False, True]
+    mark = store.mark("ana", "why")
+    assert (mark.was_out_of, mark.is_typed) == (10, False)
+    store.set_mark("ana", "why", reused=mark.reused, seen=None)
+    assert scores(exported(store))["ana"] == "96"
+
+
+def test_files_that_are_given_stand_in_for_the_folders_but_lose_none_of_its_marks(store):
+    store.set_mark("ana", "why", 5, seen=None)
+    other = store.folder / "from-mo.csv"
+    other.write_text("student,item,points\nbo,why,6\n")
+    with pytest.raises(UserError, match=r"ana would lose their mark for why.*add --marks"):
+        export_class(store.folder, "csv", PolicyFiles(marks=other))
+    both = PolicyFiles(marks=other, more_marks=(store.folder / "marks.csv",))
+    assert scores(export_class(store.folder, "csv", both)) == {"ana": "85", "bo": "86", "cy": ""}
+    other.write_text("student,item,points\nana,why,7\n")
+    assert scores(export_class(store.folder, "csv", PolicyFiles(marks=other)))["ana"] == "87"
