@@ -63,6 +63,7 @@ def _results_only(call: Call) -> Call:
         has_more_outcomes=len(call.outcomes) > 1 and not is_counted,
         observations=tuple(each.replace(at=None) for each in observations),
         length=call.length,
+        cuts_gradient=call.cuts_gradient,
         updated=call.updated,
         leaves_gradients_off=call.leaves_gradients_off,
         buffers_with_history=dict.fromkeys(call.buffers_with_history),

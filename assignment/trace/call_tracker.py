@@ -79,6 +79,7 @@ class CallTracker(TorchFunctionMode):
         self.named_device: TorchCall | None = None
         self.counted_parameters = False
         self.hooked_gradients = False
+        self.ran_backward = False  # without making a graph of that pass
         self.listener: Callable[[TorchCall], None] | None = None
         self.on_result: Callable[[TorchCall, object], None] | None = None
         self.module_sites: dict[int, tuple[nn.Module, Location | None]] = {}
@@ -125,6 +126,8 @@ class CallTracker(TorchFunctionMode):
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
         name, kwargs = call_name(func), kwargs or {}
+        if kwargs and kwargs.get("create_graph") is False:
+            self.ran_backward = True
         if name in DESCRIBING or self.call:
             result = func(*args, **kwargs)
             if name == "grad" and isinstance(result, Tensor):

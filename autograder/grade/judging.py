@@ -43,7 +43,8 @@ class Judge:
             if isinstance(answers, Evidence):
                 solved = dict.fromkeys(names, answers)
             else:
-                jobs = [self._job(answers.programs[name]) for name in names]
+                programs = [answers.programs[name] for name in names]
+                jobs = [self._job(program).replace(is_solution=True) for program in programs]
                 solved = dict(zip(names, completed(source.evidence(jobs, stored)), strict=True))
                 stored.save()
         for name in self._lab.tasks:

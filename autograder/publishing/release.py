@@ -8,7 +8,7 @@ from pathlib import Path
 from assignment.errors import UserError
 from assignment.files import write_atomically
 from assignment.kinds.lab import CHECKS, HIDDEN_CHECKS
-from autograder.publishing.authoring.expected import lab_problems
+from autograder.publishing.authoring.expected import lab_problems, stopped_gradients
 from autograder.publishing.course.pinned import require_nbgrader
 from autograder.publishing.gradescope.bundle import gradescope_bundle
 from autograder.publishing.leaks.scan import refuse_leaks
@@ -27,7 +27,7 @@ def verify(staff: StaffLab, *, data: Path | None = None) -> tuple[PublicLab, lis
     refuse_leaks(staff, student_zip(public))
     if problems := lab_problems(staff):
         raise UserError("\n".join(problems))
-    report = [*verify_scores(staff, public, data), NO_LEAK]
+    report = [*verify_scores(staff, public, data), *stopped_gradients(staff), NO_LEAK]
     if unused := unused_files(staff, public):
         report.append(f"Not used by any check, and left out of every release: {', '.join(unused)}")
     if tests := list(filter(LIKE_TESTS.search, unused)):

@@ -20,13 +20,14 @@ class OneTask:
         self.lab = Lab(name="small", title="", tasks={"answer": {"title": ""} | task})
         rubric = Rubric(points={}, hidden=hidden or {})
         self.hidden = HiddenInputs(self.lab, rubric, data, folder, measure=measure)
-        self.reference = self.hidden.reference("answer", solution and self.observed(solution)[1])
+        solved = solution and self.observed(solution, is_solution=True)[1]
+        self.reference = self.hidden.reference("answer", solved)
 
-    def observed(self, source):
+    def observed(self, source, is_solution=False):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "models.py").write_text(IMPORTS + source, encoding="utf-8")
             program = find_answers(Path(folder), ["answer"]).programs["answer"]
-        job = self.hidden.job(program)
+        job = self.hidden.job(program).replace(is_solution=is_solution)
         return job, Evidence.model_validate_json(evidence_here(job).model_dump_json())
 
     def judged(self, source):

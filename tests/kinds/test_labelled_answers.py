@@ -56,7 +56,8 @@ def graded_task(name, staff, hidden, runner, root):
         return hidden.job(with_lab_samples(programs[name], lab))
 
     lab, limits = staff.lab, staff.rubric.limits_for(name)
-    solved = runner.run([job_for(staff.solution)])[0] if lab.tasks[name].needs_solution else None
+    solving = job_for(staff.solution).replace(is_solution=True)
+    solved = runner.run([solving])[0] if lab.tasks[name].needs_solution else None
     reference = hidden.reference(name, solved)
     cases = [case for case in ALL if (case.lab, case.task) == (lab.name, name)]
     jobs = []

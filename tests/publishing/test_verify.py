@@ -1,3 +1,4 @@
+import json
 import random
 import zipfile
 
@@ -5,11 +6,13 @@ import pytest
 
 from assignment.errors import UserError
 from assignment.kinds.lab import built_in_labs
+from autograder.publishing.authoring.expected import stopped_gradients, write_generated
 from autograder.publishing.leaks.scan import find_leaks
 from autograder.publishing.public_lab import public_lab, unused_files
 from autograder.publishing.release import verify, write_release
 from autograder.publishing.student_zip import student_zip
 from autograder.spec.staff_lab import read_staff_lab
+from tests.intake.layouts import write
 from tests.publishing.invented_lab import edit, release_unverified, solution, write_lab
 from tests.workers import run_here
 
@@ -55,6 +58,27 @@ def test_a_built_in_lab_goes_to_nbgrader_with_its_stubs_and_points(verified, tmp
     guide = (course / "release" / name / "training.md").read_text("utf-8")
     for text in (guide, *(cell.source for cell in cells)):
         assert "lab submit" not in text and "models.py" not in text
+
+
+def test_staff_are_told_which_inputs_an_answer_may_give_no_gradient(tmp_path):
+    vector = {"make": "normal", "shape": [4]}
+    inputs = {"q": vector, "later": vector, "reward": vector | {"requires_grad": False}}
+    task = {"kind": "function", "title": "TD", "examples": [{"inputs": inputs}]}
+    solution = """\
+def error(q, later, reward):
+    ### BEGIN SOLUTION
+    return q - (reward + 0.9 * later).detach()
+    ### END SOLUTION
+"""
+    files = {
+        "lab.yaml": json.dumps({"format": 2, "name": "td", "title": "", "tasks": {"error": task}}),
+        "rubric.yaml": "format: 1\npoints: {error: {values: 1, arguments: 1}}",
+        "solution/models.py": solution,
+    }
+    staff = read_staff_lab(write(tmp_path / "td", files))
+    write_generated(staff)
+    [line] = stopped_gradients(staff)
+    assert "gives a gradient to later." in line
 
 
 def test_a_wrong_solution_and_a_stub_that_scores_are_both_named(tmp_path):

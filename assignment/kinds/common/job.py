@@ -45,6 +45,7 @@ class JobFor(Record, Generic[TaskT]):
     program: Program
     plan: Plan = Plan()
     device: str = "cpu"
+    is_solution: bool = False
     weight_names: tuple[str, ...] | None = None  # the solution's, which the stub states too
     data: TrainingData | None = None  # None in local checks, and for a task that needs none
 

@@ -78,6 +78,7 @@ class Observation(Record):
     before: Value | None = None  # of something that the call changed
     distribution: dict[str, Quantiles] = {}  # of statistics of the value, over a task's `draws`
     precision: Precision = "single"
+    rounding: float = 0  # of a solution: how far float32 moves it, if that is unusually far
     at: Location | None = None
 
     @property

@@ -84,8 +84,12 @@ class FunctionTrial(Trial[FunctionTask]):
 
     def call(self) -> Call:
         task, usual = self.task, torch.get_default_dtype()
+        self.monitor.tracker.ran_backward = False
         runs = [run := self.run(self._counted, usual)]
         at = self.monitor.returned_at
+        # A solution that takes gradients itself, as an attack does, passes one on only by chance.
+        is_by_chance = self.is_solution and self.monitor.tracker.ran_backward
+        has_gradients = not is_by_chance if task.gradients is None else task.gradients
         while len(runs) < (WATCHED_DRAWS if task.draws else REPEATS) and not run.crash:
             runs.append(run := self.run(self._counted, usual))
         if task.draws and not run.crash:
@@ -93,7 +97,7 @@ class FunctionTrial(Trial[FunctionTask]):
         elif task.float64 and not run.crash:
             precise = self.run(self._plain, torch.float64)
             run = run if precise.crash else precise
-        backward = TrialRun() if run.crash or task.gradients is False else self._backward_run()
+        backward = self._backward_run() if has_gradients and not run.crash else TrialRun()
         seen = [observation for each in [backward, *runs] for observation in each.observations]
         return self.as_call(
             TrialRun(run.observations + backward.observations, run.crash),

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from assignment.errors import UserError
 from assignment.files import write_atomically
 from assignment.kinds.common.evidence import Evidence
+from assignment.kinds.comparison.evidence import NOTHING, Calls
 from assignment.kinds.comparison.forbidding import misspelt_entries
 from assignment.kinds.expected import FILE_NAME, expected_text, read_expected
 from assignment.kinds.job import Job
@@ -59,11 +61,28 @@ def lab_problems(staff_lab: StaffLab) -> list[str]:
     return list(dict.fromkeys(problems))
 
 
+def stopped_gradients(staff_lab: StaffLab) -> Iterator[str]:
+    """A solution may stop a gradient only by chance, as `no_grad` does with a reward."""
+    for name, task in staff_lab.lab.tasks.items():
+        results = read_expected(staff_lab.folder, name, task)
+        calls = results.own.calls if results and isinstance(results.own, Calls) else ()
+        gradients = [each for call in calls for each in call.of("gradients")]
+        reached = {each.name for each in gradients if each.value != NOTHING}
+        inputs = dict.fromkeys(each.name for each in gradients if each.name not in reached)
+        if reached and inputs:
+            yield (
+                f"An answer to {name} loses points if it gives a gradient to {', '.join(inputs)}. "
+                "Where that should not matter, give the input `requires_grad: false`."
+            )
+
+
 def _run_solution(staff_lab: StaffLab) -> list[tuple[Job, Evidence]]:
     tasks, partners = staff_lab.lab.tasks, staff_lab.lab.partners
     programs = find_answers(staff_lab.solution, list(tasks), staff_lab.support, partners).programs
     jobs = [
-        Job(task=task, program=with_lab_samples(programs[name], staff_lab.lab)).public()
+        Job(
+            task=task, program=with_lab_samples(programs[name], staff_lab.lab), is_solution=True
+        ).public()
         for name, task in tasks.items()
         if task.needs_solution
     ]

@@ -4,8 +4,8 @@ import pytest
 
 from assignment.kinds.lab import read_lab
 from assignment.kinds.model.contract import Layers
-from tests.kinds.model.judging import findings, judged
-from tests.kinds.model.spellings import PAIR, conv, design, edited, mlp, two
+from tests.kinds.model.judging import brief_training, findings, judged
+from tests.kinds.model.spellings import PAIR, conv, design, edited, linear, mlp, two
 
 MNIST = read_lab("mnist")
 WHOLE = 4 * 28 * 28
@@ -76,3 +76,12 @@ def test_dropout_that_drops_nothing(cause):
     layers = Layers(require={"dropout": {}})
     task = MNIST.task("NeuralNetworkModel").replace(checks=("layers",), layers=layers)
     assert_blamed(DROPOUT[cause], task, cause)
+
+
+def test_a_token_that_starts_at_zero_is_not_blamed_for_a_model_that_cannot_learn():
+    init = "self.token = nn.Parameter(torch.zeros(1, 1, 784))\nself.fc = nn.Linear(784, 10)"
+    tokens = "h = torch.cat([self.token.expand(len(x), 1, -1), x.flatten(2)], 1)"
+    model = linear(f"{tokens}\nreturn self.fc(h[:, 0])", init=init)
+    with brief_training():
+        result = judged(model.source, model.task, MNIST.task(model.task))
+    assert [each.mistake for each in result.checks["overfit"].findings] == ["does not learn"]

@@ -11,13 +11,14 @@ from assignment.kinds.common.crashes import crash_finding, signature_finding
 from assignment.kinds.comparison.checks.values import NOISE, FloatRule, difference, type_difference
 from assignment.kinds.comparison.checks.wording import Explanation, explain, situation
 from assignment.kinds.comparison.contract import ExampleContract
-from assignment.kinds.comparison.evidence import Call, Calls, Value
+from assignment.kinds.comparison.evidence import Call, Calls, Observation, Value
 from assignment.kinds.comparison.examples import SeededExample, seeded_examples
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location
 from assignment.spec.result import Finding
 
 FORBIDDEN = "forbidden call"
+WORSE_ROUNDING = 10
 
 
 class Pair(NamedTuple):
@@ -81,7 +82,8 @@ class ExampleCase(Case[ExampleT]):
     def mismatch(self, pair: Pair, found: Value, name: str) -> Finding | None:
         """How `found` differs from the solution's result, which the student knows as `name`."""
         expected, tolerance = pair.reference.result, self.task.tolerance_at("single")
-        explanation = self.explained(pair, expected, found, name, tolerance, float_rule="or wider")
+        noise = NOISE + max(map(rounding_allowed, pair.reference.of("values")), default=0)
+        explanation = self.explained(pair, expected, found, name, tolerance, noise, "or wider")
         return explanation and self.finding_on(pair, explanation)
 
     def explained(
@@ -114,6 +116,11 @@ class ExampleCase(Case[ExampleT]):
         expected = ", ".join(filter(None, [expected, when, self.situation(pair)]))
         hint = _about_hidden(pair.seeded) + hint
         return self.finding(mistake, expected, found, hint, at or pair.call.at)
+
+
+def rounding_allowed(wanted: Observation, given: Observation | None = None) -> float:
+    """An answer that works in float32 may round worse than the solution does there."""
+    return 0 if given and given.precision == "double" else WORSE_ROUNDING * wanted.rounding
 
 
 def _about_hidden(seeded: SeededExample) -> str:

@@ -60,7 +60,8 @@ def wrong_distribution(
             explanation = explanation._replace(
                 expected=f"random numbers in `{subject}` are shared only as the docstring says",
                 found=f"they repeat {'more' if is_more else 'less'}, between samples or channels",
-                hint="which shape do your random numbers have? Broadcasting repeats them",
+                hint="check your probabilities and the shape of your random numbers. "
+                "Broadcasting repeats them",
             )
         return case.finding_on(pair, explanation, given.at if given else None, wanted.when)
     return None

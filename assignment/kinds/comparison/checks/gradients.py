@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from assignment.kinds.comparison.checks.case import ExampleCase, Pair
+from assignment.kinds.comparison.checks.case import ExampleCase, Pair, rounding_allowed
 from assignment.kinds.comparison.checks.distributions import wrong_distribution
 from assignment.kinds.comparison.checks.observations import tolerance_between
 from assignment.kinds.comparison.checks.values import (
@@ -28,6 +28,10 @@ CUT_HINT = (
     "`.detach()`, `.data`, `.item()`, `torch.tensor(...)`, `math`, NumPy and `no_grad` all stop"
     " a gradient. So does a random draw from your values, as in `torch.normal(mean, std)`"
 )
+PARTLY_CUT_HINT = (
+    "which values should keep their gradient, and which should lose it?"
+    " `.detach()` stops a gradient, and so do `round` and `argmax`"
+)
 FORMULA_HINT = "a small term can show more in the gradient than in the result. Check each step"
 BY_HAND_HINT = "use the chain rule: the given gradient times your derivative, from what `ctx` keeps"
 
@@ -40,7 +44,8 @@ def wrong_gradient(
     if all(each.value == NOTHING for each in gradients):
         return None
     if crash := pair.call.gradient_crash:
-        return case.crash_on(pair, crash, "gradients can be computed with `backward()`")
+        expected = "your code and `backward()` run when the inputs have `requires_grad=True`"
+        return case.crash_on(pair, crash, expected)
     size = typical_size([number for each in gradients for number in floats(each.value)])
     findings = (_wrong_gradient(case, pair, wanted, size, factor) for wanted in gradients)
     return next(filter(None, findings), None)
@@ -55,7 +60,7 @@ def _wrong_gradient(
     tolerance = tolerance_between(case, pair, wanted, given, factor)
     is_by_hand = getattr(case.reference, "base", None) == AUTOGRAD_FUNCTION
     # What should be exactly 0 is as large as the rounding of the other gradients.
-    noise = tolerance * size / 10
+    noise = tolerance * size / 10 + rounding_allowed(wanted, given)
     if found == NOTHING:
         if all(abs(number) <= noise for number in floats(wanted.value)) and not wanted.is_random:
             return None
@@ -76,6 +81,8 @@ def _wrong_gradient(
     if explanation.mistake != "not finite":
         is_cut = pair.call.cuts_gradient or not any(floats(found))
         hint = BY_HAND_HINT if is_by_hand else CUT_HINT if is_cut else FORMULA_HINT
+        if pair.call.cuts_gradient and pair.reference.cuts_gradient and not is_by_hand:
+            at, hint = None, PARTLY_CUT_HINT  # the line that stops a gradient may be right
         if wanted.value == NOTHING:
             hint = f"no gradient should reach `{name}`. Read the docstring again"
         explanation = explanation._replace(mistake="wrong gradient", hint=hint)

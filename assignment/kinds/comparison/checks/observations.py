@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from assignment.kinds.comparison.checks.case import ExampleCase, Pair
+from assignment.kinds.comparison.checks.case import ExampleCase, Pair, rounding_allowed
 from assignment.kinds.comparison.checks.distributions import wrong_distribution
 from assignment.kinds.comparison.checks.values import NOISE, FloatRule, difference, divided, zeroed
 from assignment.kinds.comparison.checks.wording import Explanation, part_name
@@ -33,7 +33,7 @@ def wrong_value(
         return differs and case.finding_on(pair, IS_RANDOM, given.at, wanted.when)
     found = divided(given.value, factor) if given else NOTHING
     tolerance = tolerance_between(case, pair, wanted, given, factor)
-    noise = min(NOISE, tolerance / 1000)
+    noise = min(NOISE, tolerance / 1000) + rounding_allowed(wanted, given)
     explanation = case.explained(pair, wanted.value, found, wanted.name, tolerance, noise, "any")
     at = given.at if given else None
     return explanation and case.finding_on(pair, explanation, at, wanted.when)

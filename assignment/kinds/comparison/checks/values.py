@@ -12,6 +12,9 @@ from assignment.spec.records import Shape
 
 EXACT = 1e-6  # the tolerance for integers that an answer gives as floats
 NOISE = 1e-7  # what float32 arithmetic leaves of an exact zero
+FLOAT32_ERROR = 2e-5  # more than this is unusual
+MOST_ROUNDING = 1e-3
+LEAST_MASK = 5000  # BERT masks with -10,000
 
 Path = tuple[int | str, ...]  # to a part of a result
 FloatRule = Literal["same", "or wider", "any"]  # the dtypes that may stand for a float
@@ -86,8 +89,26 @@ def _bits(value: Value) -> int:
 
 
 def typical_size(numbers: list[float]) -> float:
+    """The mean size, without a mask's value such as -1e9, which would hide all other errors."""
     sizes = [abs(value) for value in numbers if math.isfinite(value)]
+    largest = max(sizes, default=0)
+    others = [size for size in sizes if size < 0.99 * largest]
+    if largest > LEAST_MASK and max(others, default=largest) < largest / 100:
+        sizes = others
     return sum(sizes) / max(1, len(sizes))
+
+
+def rounding_between(precise: Value, rough: Value) -> float:
+    """The error of a float32 result, where the usual tolerance may not cover another answer's.
+
+    A time embedding, for one, takes the sine of angles near 1,000. A larger error is no rounding.
+    """
+    expected, found = floats(precise), floats(rough)
+    if len(expected) != len(found):
+        return 0
+    errors = (abs(expected[at] - found[at]) for at in mismatches(expected, found, FLOAT32_ERROR))
+    error = max(errors, default=0)
+    return error if error < MOST_ROUNDING * typical_size(expected) else 0
 
 
 def mismatches(

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.autograd.graph import get_gradient_edge
 
 from assignment.kinds.common.job import JobFor, TaskT
+from assignment.kinds.comparison.checks.values import rounding_between
 from assignment.kinds.comparison.child.arguments import Inputs
 from assignment.kinds.comparison.child.draw_statistics import distribution_of, numbers_in
 from assignment.kinds.comparison.child.monitor import CallMonitor
@@ -90,7 +91,7 @@ class Trial(Generic[TaskT]):
         tracker: CallTracker | None = None,
     ) -> None:
         self.answer, self.seeded, self.harness = answer, seeded, harness
-        self.task, self.weight_names = job.task, job.weight_names
+        self.task, self.weight_names, self.is_solution = job.task, job.weight_names, job.is_solution
         self.monitor = CallMonitor(tracker or harness.tracker, getattr(job.task, "forbid", ()))
 
     def inputs(self, **options: Any) -> Inputs:
@@ -121,6 +122,8 @@ class Trial(Generic[TaskT]):
                 run.crash = run.crash.replace(at=self.monitor.overwritten_at(run.crash))
             if draws and run.observations and not run.crash:
                 self._add_distributions(run, scenario, draws)
+        if self.is_solution and dtype is torch.float64 and not (draws or run.crash):
+            self._add_rounding(run, scenario)
         return run
 
     def run_precisely(self, scenario: Scenario, draws: int | None = None) -> TrialRun:
@@ -191,6 +194,13 @@ class Trial(Generic[TaskT]):
             precision=precision,
             at=seen.at,
         )
+
+    def _add_rounding(self, run: TrialRun, scenario: Scenario) -> None:
+        rough = {each.key: each.value for each in self.run(scenario, torch.float32).observations}
+        run.observations = [
+            each.replace(rounding=rounding_between(each.value, rough.get(each.key, each.value)))
+            for each in run.observations
+        ]
 
     def _add_distributions(self, run: TrialRun, scenario: Scenario, draws: int) -> None:
         drawn: dict[tuple[str, str, str], list[Tensor]] = defaultdict(list)

@@ -170,7 +170,9 @@ def is_constant(weight: Tensor) -> bool:
 
 
 def first_constant_layer(weights: list[Tensor]) -> Tensor | None:
-    return next((weight for weight in weights if weight.dim() > 1 and is_constant(weight)), None)
+    """A class token or a table of positions has one row, and may well start at zero."""
+    layers = (weight for weight in weights if weight.dim() > 1 and len(weight) > 1)
+    return next(filter(is_constant, layers), None)
 
 
 def _dimming(graph: Graph) -> float:
