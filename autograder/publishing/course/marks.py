@@ -38,10 +38,17 @@ def write_marks(
     return is_late
 
 
+def manual_marks(book: Gradebook, lab: str) -> list[Grade]:
+    grades = (grade for work in book.notebook_submissions(lab, lab) for grade in work.grades)
+    return [grade for grade in grades if grade.manual_score is not None]
+
+
 def _set_score(grade: Grade, score: float | None, is_new_work: bool) -> None:
-    """A manual mark stays, and asks for another look only if what it judged has changed."""
+    """A manual mark stays, and asks for another look if its work changed or it is too high."""
     if grade.manual_score is None:
         grade.needs_manual_grade = score is None
-    elif is_new_work or grade.auto_score != score:
-        grade.needs_manual_grade = True
+    else:
+        is_too_high = grade.manual_score > grade.max_score > 0  # a bonus task is out of 0
+        if is_new_work or grade.auto_score != score or is_too_high:
+            grade.needs_manual_grade = True
     grade.auto_score = score

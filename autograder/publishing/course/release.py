@@ -8,6 +8,7 @@ import logging
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fnmatch import fnmatch
@@ -30,6 +31,7 @@ from autograder.publishing.archives import files_in, wheel, write_files
 from autograder.publishing.course.config_file import hooked
 from autograder.publishing.course.folders import replacing, scratch_in
 from autograder.publishing.course.instructions import course_handout, reworded
+from autograder.publishing.course.marks import manual_marks
 from autograder.publishing.course.pinned import (
     DATA_NOTE,
     OUR_WHEEL,
@@ -83,12 +85,15 @@ def release_to_course(
             refuse_leaks(staff, files_in(drafts["release"]))
             with gradebook(course) as book:
                 submissions = _refuse_losses(book, root, name, drafts["release"])
+                marked = manual_marks(book, name) if submissions else []
+                out_of = {grade.id: grade.max_score for grade in marked}
             report = _keep_edited_notebook(course, name)
             with ExitStack() as undo:
                 undo.enter_context(_recorded(app, name, scratch))
                 for step in ("source", "release"):
                     undo.enter_context(replacing(folder(course, step, name), drafts[step]))
                 undo.enter_context(replacing(pinned_lab(root, name), drafts["pinned"]))
+                report += _reopen_marks(course, name, out_of) if out_of else []
         report.append(f"Released to {folder(course, 'release', name)}")
     if submissions:
         report.append(f"All marks are kept. To grade by this release: autograder grade {out}")
@@ -149,6 +154,21 @@ def _refuse_losses(book: Gradebook, root: Path, name: str, release: Path) -> int
             "changed. Keep the same tasks, or release under another `name` in lab.yaml"
         )
     return len(assignment.submissions)
+
+
+def _reopen_marks(course: CourseDirectory, name: str, out_of: dict[str, float]) -> list[str]:
+    """12 of 12 is not 12 of 6. `out_of` has each manual mark's maximum before this release."""
+    with gradebook(course) as book:
+        stale = [it for it in manual_marks(book, name) if it.max_score != out_of.get(it.id)]
+        for grade in stale:
+            grade.needs_manual_grade = True
+        counts = Counter(grade.name for grade in stale)
+        book.db.commit()
+    return [
+        f"The points of {cell} have changed. Before you export, correct its manual marks in the "
+        f"formgrader, where they now need a grade again (marks: {count})."
+        for cell, count in counts.items()
+    ]
 
 
 def _find(book: Gradebook, name: str) -> Assignment | None:

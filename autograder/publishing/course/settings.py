@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import importlib.metadata
 import logging
 import os
 import re
@@ -30,7 +31,7 @@ def opened(folder: Path) -> Iterator[NbGrader]:
     import_path = list(sys.path)
     # nbgrader runs `alembic` to make a gradebook, and our environment need not be activated.
     if shutil.which("alembic") is None:
-        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        os.environ["PATH"] = os.pathsep.join([*_folders_of_alembic(), *os.get_exec_path()])
     with chdir(str(folder)):
         app = NbGrader(raise_config_file_errors=True, log_level=logging.ERROR)
         try:
@@ -46,6 +47,13 @@ def opened(folder: Path) -> Iterator[NbGrader]:
             sys.path[:] = import_path
 
 
+def _folders_of_alembic() -> list[str]:
+    """After `pip install --user`, or in a shared environment, it is not beside our Python."""
+    installed = importlib.metadata.files("alembic") or []
+    scripts = (Path(it.locate()) for it in installed if it.name in ("alembic", "alembic.exe"))
+    return [sysconfig.get_path("scripts"), *(str(it.parent.resolve()) for it in scripts)]
+
+
 @contextmanager
 def gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
     # A relative db_url starts at the course's root.
@@ -57,6 +65,13 @@ def gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
         except (SQLAlchemyError, InvalidEntry) as error:
             cause = getattr(error, "orig", error)
             raise UserError(f"cannot use the course's gradebook: {cause}") from error
+        except FileNotFoundError as error:
+            if error.filename not in ("alembic", None) or shutil.which("alembic"):
+                raise
+            raise UserError(
+                "nbgrader needs the `alembic` command to make a gradebook, and it is missing. To "
+                "get it, run: pip install --force-reinstall --no-deps alembic"
+            ) from error
 
 
 def folder(course: CourseDirectory, step: str, lab: str, student: str = ".") -> Path:
