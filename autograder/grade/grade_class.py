@@ -17,9 +17,10 @@ from autograder.grade.plan import GradingPlan, made_from, plan_grading
 from autograder.grade.sandbox.choice import choose_confinement
 from autograder.grade.summary import GradeSummary
 from autograder.intake.download import read_class
+from autograder.intake.moodle import with_earlier_ids
 from autograder.intake.submission import Intake, Submission
 from autograder.intake.unpacking import remove_unused
-from autograder.spec.results import ClassRecord, StudentResult, read_result
+from autograder.spec.results import ClassRecord, StudentResult, Wording, read_result
 from autograder.spec.scoring import total
 from autograder.spec.staff_lab import StaffLab, read_staff_lab
 
@@ -37,6 +38,7 @@ class GradeOptions:
     scheduler: str | None = None
     private: tuple[Path, ...] = ()  # more folders that student code must not read
     drop_others: bool = False  # take those who are not in this download out of the class
+    in_course: bool = False  # the scores go on to nbgrader's gradebook
     on_written: Callable[[str], None] = lambda student: None  # while the rest are being graded
 
 
@@ -59,6 +61,7 @@ def grade_class(
         choose_confinement(options.sandbox)  # a refusal must come before the folder is made
     try:
         with folder.locked(staff_lab.lab.name):
+            folder.restore_folders()
             before = folder.read_metadata()
             private = _with_earlier_work([*handed_in, out], before)
             with Grader(
@@ -110,14 +113,16 @@ def _update_class(
     before: dict[str, ResultMetadata],
     options: GradeOptions,
 ) -> GradeSummary:
-    download = {submission.student: submission for submission in intake.submissions}
+    origins = {student: graded.origin for student, graded in before.items()}
+    download = {work.student: work for work in with_earlier_ids(intake.submissions, origins)}
     _require_students(options.students, download)
     plan = plan_grading(
         download, before, folder, grader.version, options.students, options.drop_others
     )
     for student in plan.dropped:
         folder.drop(student)
-    written, faults = _grade(plan.to_grade, staff_lab, grader, folder, options)
+    wordings = _wordings(staff_lab, folder.last_run())
+    written, faults = _grade(plan.to_grade, staff_lab, wordings, grader, folder, options)
     unchanged, outdated = _review_unchanged(plan, before, staff_lab, folder)
     graded = dict(sorted((unchanged | written).items()))
     for student in set(folder.students()) - graded.keys() - faults.keys():
@@ -130,6 +135,8 @@ def _update_class(
         unmatched=(*intake.unmatched, *(_earlier_unmatched(folder, intake) if plan.kept else ())),
         outdated=tuple(outdated),
         questions=staff_lab.questions,
+        wordings=wordings,
+        in_course=options.in_course,
     )
     held = folder.write_class(run, graded.values(), grader.version)
     earlier = filter(None, (metadata.work for metadata in unchanged.values()))
@@ -150,6 +157,7 @@ def _require_students(chosen: Iterable[str], download: Collection[str]) -> None:
 def _grade(
     works: list[Submission],
     staff_lab: StaffLab,
+    wordings: Iterable[Wording],
     grader: Grader,
     folder: OutFolder,
     options: GradeOptions,
@@ -163,7 +171,7 @@ def _grade(
     folder.remove_drafts()
     by_student = {work.student: work for work in works}
     title, rules = staff_lab.lab.title, _rules_of(staff_lab)
-    collector, written, faults = WorkCollector(staff_lab), {}, {}
+    collector, written, faults = WorkCollector(staff_lab, wordings), {}, {}
     results = grader.grade_all(works, ignore_cache=bool(options.students))
     for result in with_progress(results, len(works)):
         work = by_student[result.student]
@@ -202,6 +210,17 @@ def _rules_of(staff_lab: StaffLab) -> str:
     return RULES_FORMAT + digest(*staff_lab.grading_rules)
 
 
+def _wordings(staff_lab: StaffLab, last: ClassRecord | None) -> tuple[Wording, ...]:
+    """Students' files keep the words that they were given, though staff have since changed them."""
+    given = staff_lab.lab.given(staff_lab.folder)
+    now = Wording(title=given.title, questions=dict(given.questions), handout=given.handout)
+    if last is None:
+        return (now,)
+    asked = {name: question.text for name, question in last.questions.items()}
+    earlier = last.wordings or (Wording(title=last.title, questions=asked),)
+    return earlier if now in earlier else (*earlier, now)
+
+
 def _earlier_unmatched(folder: OutFolder, intake: Intake) -> list[str]:
     """The stray files of earlier downloads, which may still be somebody's work."""
     run = folder.last_run()
@@ -211,6 +230,12 @@ def _earlier_unmatched(folder: OutFolder, intake: Intake) -> list[str]:
 
 def _has_points_of(staff_lab: StaffLab, out: Path, student: str) -> bool:
     result, rubric = read_result(out, student), staff_lab.rubric
-    points = {name: task.max_score for name, task in result.tasks.items()}
-    in_rubric = {name: total(checks.values()) for name, checks in rubric.points.items()}
+    points = {
+        name: {check: verdict.max_score for check, verdict in task.checks.items()}
+        for name, task in result.tasks.items()
+    }
+    in_rubric = {
+        name: {check: total([worth]) for check, worth in checks.items()}
+        for name, checks in rubric.points.items()
+    }
     return (points, result.max_score) == (in_rubric, rubric.max_score)

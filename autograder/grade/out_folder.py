@@ -6,6 +6,7 @@ import contextlib
 import errno
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,8 @@ class ResultMetadata(Record):
 
     @classmethod
     def of(cls, result: StudentResult, **more: Any) -> ResultMetadata:
-        return cls(score=result.score, origin=result.origin, flags=result.flags, **more)
+        told = {name: getattr(result, name) for name in ("rules", "score", "origin", "flags")}
+        return cls(**told, **more)
 
 
 class OutFolder:
@@ -61,11 +63,12 @@ class OutFolder:
         self.path = path
         self.cache = path / ".cache"
         self.unpacked = self.cache / "submissions"
-        self._run, self._withdrawn_run = path / "run.json", self.cache / "run.json"
+        self._run, self._withdrawn_run = path / "run.json", path / "previous-run.json"
+        self._records = (self._run, self._withdrawn_run, self.cache / "run.json")  # newest first
 
     @contextlib.contextmanager
     def locked(self, lab: str) -> Iterator[None]:
-        if not self.cache.exists() and not self.last_run():
+        if not (self.cache.exists() or self.last_run() or self.read_metadata()):
             for path in filter(Path.exists, (self.path / name for name in CLASS_FILES)):
                 raise UserError(f"{path} is not ours, and would be overwritten; give another --out")
         self.cache.mkdir(parents=True, exist_ok=True)
@@ -82,7 +85,7 @@ class OutFolder:
 
     def last_run(self) -> ClassRecord | None:
         """The record of the last run that finished, even if a later one was stopped."""
-        for path in (self._run, self._withdrawn_run):
+        for path in self._records:
             with contextlib.suppress(OSError, ValidationError):
                 return ClassRecord.model_validate_json(path.read_bytes())
         return None
@@ -90,6 +93,13 @@ class OutFolder:
     def students(self) -> list[str]:
         """Everyone who has a folder here. They stay in the class until they are dropped."""
         return sorted(path.name for path in (self.path / STUDENTS).glob("[!.]*"))
+
+    def restore_folders(self) -> None:
+        """A deleted folder is a lost result. Only dropping takes a student out of the class."""
+        run = self.last_run()
+        for student in run.students if run else ():
+            if not (self.path / DROPPED / student).exists():
+                student_folder(self.path, student).mkdir(parents=True, exist_ok=True)
 
     def remove_drafts(self) -> None:
         """Remove the half-written files that a killed run left."""
@@ -104,11 +114,19 @@ class OutFolder:
         for student in self.students():
             try:
                 stored = self._metadata_path(student).read_bytes()
-                found[student] = ResultMetadata.model_validate_json(stored)
+                found[student] = self._relocated(ResultMetadata.model_validate_json(stored))
             except (OSError, ValidationError):
                 with contextlib.suppress(UserError):
                     found[student] = ResultMetadata.of(read_result(self.path, student))
         return found
+
+    def _relocated(self, metadata: ResultMetadata) -> ResultMetadata:
+        """Unpacked work goes along when the output folder is moved or copied."""
+        work = metadata.work
+        if work is None or work.folder.parent.parts[-2:] != self.unpacked.parts[-2:]:
+            return metadata
+        here = replace(work, folder=self.unpacked.absolute() / work.folder.name)
+        return metadata.model_copy(update={"work": here})
 
     def is_as_written(self, student: str, metadata: ResultMetadata) -> bool:
         folder = student_folder(self.path, student)
@@ -139,7 +157,7 @@ class OutFolder:
         self._withdraw_run()
         folder, page = student_folder(self.path, result.student), b""
         marker_files = _write_for_marker(folder, written)
-        result = result.replace(answers=written.states)
+        result = result.replace(answers=written.states, rules=rules)
         try:
             page = feedback_page(result, title).encode()
             write_atomically(folder / "feedback.html", page)
@@ -155,7 +173,6 @@ class OutFolder:
         metadata = ResultMetadata.of(
             result,
             made_from="" if failed else made_from,
-            rules=rules,
             contents=digest(record, page),
             work=work,
             marker_files=marker_files,
@@ -185,7 +202,7 @@ class OutFolder:
         from autograder.review.table import grades_csv
 
         def results() -> Iterator[StudentResult]:
-            return (read_result(self.path, student) for student in run.students)
+            return (run.as_listed(read_result(self.path, student)) for student in run.students)
 
         views = {"grades.csv": grades_csv(results()), "index.html": index_page(run, results())}
         held = []
@@ -195,7 +212,8 @@ class OutFolder:
             except FileHeld as error:  # `export` reads neither, so the run still counts
                 held.append(str(error))
         write_atomically(self._run, record)
-        self._withdrawn_run.unlink(missing_ok=True)
+        for earlier in self._records[1:]:
+            earlier.unlink(missing_ok=True)
         write_atomically(stamp, b"" if held else fingerprint())
         return held
 

@@ -51,7 +51,8 @@ class GradeSummary:
         count, unchanged = len(self.results), len(self.results) - len(self.changed)
         students = f"{count} student{'s' * (count != 1)}"
         yield f"{self.run.lab}: {students}, {len(self.changed)} graded now, {unchanged} unchanged."
-        if scores := [it.score for it in self.results.values() if it.score is not None]:
+        current = (it for student, it in self.results.items() if student not in self.run.outdated)
+        if scores := [it.score for it in current if it.score is not None]:
             yield (
                 f"Scores out of {self.rubric.max_score:g}: mean {statistics.fmean(scores):.1f}, "
                 f"median {statistics.median(scores):g}, from {min(scores):g} to {max(scores):g}."

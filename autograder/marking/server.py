@@ -14,14 +14,24 @@ from waitress.server import create_server
 
 from assignment.errors import UserError
 from autograder.gradebook.marking.store import MarkStore
+from autograder.gradebook.policy.files import marks_in
 from autograder.marking.app import create_app
 from autograder.marking.view import View
 
 LOOPBACK = "127.0.0.1"
+NOT_FOR_NBGRADER = "Marks from this app never reach nbgrader, so give them in its formgrader."
 
 
 def serve(folder: Path, port: int, view: View, open_browser: bool) -> None:
     store, token = MarkStore(folder), secrets.token_urlsafe(24)
+    if store.graded.run.in_course:
+        if not marks_in(folder):
+            raise UserError(
+                f"{folder} holds the results of an nbgrader course. {NOT_FOR_NBGRADER} To mark "
+                "here and use `autograder export` in place of nbgrader's gradebook, grade the "
+                "course's `submitted` folder into an --out of its own"
+            )
+        print(f"Warning: {NOT_FOR_NBGRADER}")
     view.selection.of(list(store.graded.people))  # refuses a section or TA that nobody has
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a PDF's pages wait their turn
     try:

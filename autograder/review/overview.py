@@ -49,6 +49,8 @@ class Overview:
         for result in results:
             student = row_of(result)
             self.students.append(student)
+            if not result.tasks:  # it is outdated
+                continue
             self.max_score, self.by_hand = result.max_score, sum(result.questions.values())
             self.passed_all += (result.score or 0) >= round(self.max_score - self.by_hand, DECIMALS)
             for name, task in result.tasks.items():

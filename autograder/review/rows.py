@@ -34,7 +34,7 @@ class StudentRow(NamedTuple):
 
 def student_row(result: StudentResult) -> StudentRow:
     flags: list[tuple[str, str]] = [(flag.kind, flag.message) for flag in result.flags]
-    if result.score is None and all(kind != "error" for kind, _ in flags):
+    if result.score is None and all(kind not in ("error", "outdated") for kind, _ in flags):
         flags.append(("error", "the grader failed on this submission"))
     page = student_folder(Path(), result.student) / "feedback.html"
     return StudentRow(

@@ -16,8 +16,8 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def grades_csv(results: Iterable[StudentResult]) -> str:
-    """`grades.csv`: raw scores. Where the grader failed, the score is blank."""
-    return as_csv(
+    """`grades.csv`: raw scores. Where the grader failed, or by other rules, the score is blank."""
+    rows: list[dict[str, Cell]] = [
         {
             "student": result.student,
             "name": readable(result.origin.label),
@@ -27,7 +27,9 @@ def grades_csv(results: Iterable[StudentResult]) -> str:
             "flags": "; ".join(dict.fromkeys(flag.kind for flag in result.flags)),
         }
         for result in results
-    )
+    ]
+    widest = max(rows, key=len) if rows else {}  # an outdated result has no checks
+    return as_csv(dict.fromkeys(widest) | row for row in rows)
 
 
 def scores_by_check(result: StudentResult, marks: Mapping[str, Decimal]) -> dict[str, float | None]:

@@ -50,6 +50,7 @@ class Flag(Record):
         "unreadable",
         "tampering",
         "error",
+        "outdated",  # only in the class's pages and tables: no stored result has it
     ]
     message: str
 
@@ -81,6 +82,15 @@ class StudentResult(Result):
     origin: Origin = Origin()
     flags: tuple[Flag, ...] = ()
     confinement: Confinement = "none"
+    rules: str = ""  # a digest of the lab and the rubric that graded it; empty if it is not known
+
+
+class Wording(Record):
+    """The words that a lab gave to students."""
+
+    title: str
+    questions: dict[str, str]
+    handout: str = ""
 
 
 class ClassRecord(Record):
@@ -93,8 +103,18 @@ class ClassRecord(Record):
     unmatched: tuple[str, ...] = ()  # files that belong to no student, each with the reason
     outdated: tuple[str, ...] = ()  # students whose result is from another rubric or lab
     questions: dict[str, Question] = {}
+    wordings: tuple[Wording, ...] = ()  # each version of the lab that this folder has seen
+    in_course: bool = False  # nbgrader's gradebook has these scores, and the marks by hand
+
+    def as_listed(self, result: StudentResult) -> StudentResult:
+        """A score by other rules must not stand among those of the class."""
+        if result.student not in self.outdated:
+            return result
+        flags = (*result.flags, Flag(kind="outdated", message=OUTDATED))
+        return result.replace(score=None, tasks={}, flags=flags)
 
 
+OUTDATED = "an earlier lab or rubric graded their work; grade their download again"
 STUDENTS = "students"
 DROPPED = "dropped"  # holds the folders of students who were taken out of the class
 
@@ -107,6 +127,11 @@ def read_run(out: Path) -> ClassRecord:
     try:
         return ClassRecord.model_validate_json((out / "run.json").read_bytes())
     except (OSError, ValidationError) as error:
+        if (out / STUDENTS).is_dir():
+            raise UserError(
+                f"the grading run in {out} is unfinished. If `autograder grade` is still running, "
+                "wait for it. Otherwise run the same command again, and it will carry on"
+            ) from error
         raise UserError(f"{out} holds no grading run; run `autograder grade` first") from error
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from assignment.spec.questions import answers_template
 from autograder.grade.evidence_source import EvidenceSource
 from autograder.grade.grade_class import grade_class
 from autograder.review import feedback
@@ -16,6 +17,7 @@ pytestmark = [pytest.mark.linux, pytest.mark.usefixtures("shared_workers")]
 
 ROSTER = "student\nana\nbo\ncy\ndi\n"
 DOUBLED = {name: {"shape": 4, "logits": 2, "overfit": 4} for name in ("First", "Second")}
+MOVED = {name: {"shape": 1, "logits": 2, "overfit": 2} for name in ("First", "Second")}
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +57,56 @@ def test_a_latecomer_joins_the_class_and_is_regraded_with_it(place):
         1,
         {"ana": "10", "bo": "9", "cy": "", "di": "0"},
     )
+
+
+@pytest.mark.parametrize("has_rules", [True, False])
+def test_a_result_that_lost_its_receipt_is_still_outdated_by_new_rules(place, has_rules):
+    shutil.rmtree(place / "out/.cache/receipts")
+    stored = results_in(place / "out")["bo"]
+    assert stored.pop("rules")
+    if not has_rules:
+        (place / "out/students/bo/result.json").write_text(json.dumps(stored))
+    shutil.rmtree(place / "class/bo")
+    write_lab(place / "lab", **{"hidden": {"seed": 5}} if has_rules else {"points": MOVED})
+    assert "grade their download again: bo" in grade_here(place).stdout
+    assert export(place / "out").scores() == {"ana": "10", "bo": ""}
+    assert (place / "out/grades.csv").read_text().endswith("bo,,,10,,,,,,,,,outdated\n")
+    page = (place / "out/index.html").read_text()
+    assert "Median</dt><dd>10 " in page and "an earlier lab or rubric" in page
+
+
+def test_unpacked_work_goes_along_when_the_folder_is_moved(place):
+    late = layouts.write(place / "late.zip", {"cy/a.py": answer(), "di/a.py": answer()})
+    assert grade_here(place, work=late).returncode == 0
+    (place / "out").rename(place / "moved")
+    write_lab(place / "lab", points=DOUBLED)
+    assert grade_here(place, out="moved").returncode == 0
+    assert export(place / "moved").scores()["cy"] == "20"
+
+
+@pytest.mark.parametrize(("work_is_gone", "score"), [(False, "10"), (True, "")])
+def test_a_deleted_folder_takes_no_latecomer_out_of_the_class(place, work_is_gone, score):
+    grade_here(place, work="late")
+    shutil.rmtree(place / "out/students/cy")
+    if work_is_gone:
+        shutil.rmtree(place / "late")
+    assert grade_here(place).returncode == work_is_gone
+    assert export(place / "out", roster=ROSTER).scores()["cy"] == score
+
+
+def test_a_reworded_question_changes_no_answer(place):
+    def ask(question):
+        with (write_lab(place / "lab", questions={"why": 5}) / "lab.yaml").open("a") as lab:
+            lab.write(f"questions: {{why: {question}}}\n")
+        assert grade_here(place).returncode == 0
+        return {student: it["answers"] for student, it in results_in(place / "out").items()}
+
+    first = "Tell us why you chose this design."
+    given = answers_template("Sorting tiles", {"why": first})
+    (place / "class/ana/answers.md").write_text(given + "It is small.")
+    (place / "class/bo/answers.md").write_text(given)
+    before = ask(first)
+    assert before["bo"]["why"]["state"] == "blank" and ask("Justify your model.") == before
 
 
 def test_the_class_outlives_its_cache_and_an_unfinished_run(place):
@@ -98,6 +150,8 @@ def test_a_stopped_run_forgets_no_stray_file_of_an_earlier_download(place, monke
     (place / "class/Lab 1 by Di Oakes.py").write_text(answer())
     assert grade_here(place).returncode == 0
     stop_while_grading_the_latecomer(place, monkeypatch)
+    assert "is unfinished" in export(place / "out").said
+    shutil.rmtree(place / "out/.cache")
     assert grade_here(place, work="late").returncode == 0
     done = export(place / "out", roster="student,name\nana,\nbo,\ncy,\n4,Di Oakes\n")
     assert done.scores() == {"ana": "10", "bo": "9", "cy": "10", "4": ""}
@@ -149,6 +203,13 @@ def test_moodle_names_stay_whole_and_a_latecomer_keeps_the_feedback_upload(place
     assert [row["Grade"] for row in done.rows("moodle-grades.csv")] == ["10.00"] * 4
     assert len(done.feedback("moodle-feedback.zip")) == 3
     assert list(done.feedback()) == ["cy/feedback.html"]
+
+
+def test_a_moodle_group_keeps_its_id_alone_and_under_another_name(place):
+    for at, names in enumerate([["Team Fern_88", "Team Oak_89"], ["Team Fern_88"], ["Ferns_88"]]):
+        entries = {f"{name}_assignsubmission_file/a.py": "" for name in names}
+        grade_here(place, work=layouts.write(place / f"moodle{at}", entries), out="groups")
+        assert list(results_in(place / "groups")) == ["group-88", "group-89"]
 
 
 def test_other_work_with_a_lower_score_is_pointed_out(place):

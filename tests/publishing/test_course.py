@@ -13,7 +13,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 from assignment.errors import UserError
 from autograder.grade import judging
 from autograder.grade.grade_class import GradeOptions
-from autograder.publishing.course import release
+from autograder.marking.server import serve
+from autograder.marking.view import View
+from autograder.publishing.course import release, settings
 from autograder.publishing.course.grade import grade_course
 from autograder.publishing.course.pinned import holds_lab
 from tests.publishing.courses import (
@@ -145,6 +147,25 @@ def test_new_points_keep_marks_and_added_files_and_regrade_without_force(release
     assert exported(course)["ada"]["max_score"] == "34.0"
 
 
+def test_a_manual_mark_asks_for_another_look_when_its_cell_gets_other_points(course, lab):
+    with gradebook(course, "marks.db") as book:
+        grade = book.find_grade("written", "tiles", "tiles", "ada")
+        grade.manual_score, grade.needs_manual_grade = 4, False
+        book.db.commit()
+    edit(lab / "rubric.yaml", "manual_points: 4", "manual_points: 8")
+    assert "points of written have changed" in str(release_unverified(lab, "nbgrader", course))
+    with gradebook(course, "marks.db") as book:
+        grade = book.find_grade("written", "tiles", "tiles", "ada")
+        assert (grade.manual_score, grade.needs_manual_grade) == (4, True)
+
+
+def test_alembic_is_found_wherever_pip_put_it(course, monkeypatch):
+    monkeypatch.setenv("PATH", str(course))
+    monkeypatch.setattr(settings.sysconfig, "get_path", lambda _: str(course))
+    with settings.opened(course):
+        assert shutil.which("alembic")
+
+
 def test_a_graded_course_keeps_its_one_cell_when_the_lab_names_its_questions(released_again):
     notebook = nbformat.read(released_again / "autograded/tiles/ada/tiles.ipynb", as_version=4)
     [shown] = [
@@ -272,6 +293,9 @@ def test_a_fault_of_the_grader_or_a_bad_timestamp_writes_no_grade(course, monkey
     (summary,) = grade_course(course, None, None, GradeOptions())
     assert set(summary.errors) == {"ada", "bo", "cy", "di"}
     assert "timestamp.txt holds no time" in summary.text()
+    assert "autograder review" not in (summary.out / "index.html").read_text()
+    with pytest.raises(UserError, match="never reach nbgrader"):
+        serve(summary.out, -1, View(), open_browser=False)
     assert nbgrader(course, "autograde", "tiles", "--force")[0] == 1
     assert scores(course) == {"ada": 20, "bo": 0, "ed": 8.5}
     assert {path.name for path in (course / "autograded/tiles").iterdir()} == {"ada", "bo", "ed"}

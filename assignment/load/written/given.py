@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,21 +46,32 @@ class Given:
     handout: str = ""
     stubs: str = ""
     files: Collection[str] = ()  # the paths of the lab's support files and folders
+    earlier: Sequence[
+        Given
+    ] = ()  # other versions of the lab, which a student may have started from
 
     @cached_property
-    def asked(self) -> dict[str, str]:
-        """Each question on one line."""
-        return {name: _on_one_line(text.splitlines()) for name, text in self.questions.items()}
+    def titles(self) -> set[str]:
+        return {version.title for version in (self, *self.earlier)}
+
+    @cached_property
+    def _questions(self) -> list[tuple[str, str]]:
+        return [asked for version in (self, *self.earlier) for asked in version.questions.items()]
+
+    @cached_property
+    def asked(self) -> list[tuple[str, str]]:
+        """Each question's name with each of its wordings, on one line."""
+        return [(name, _on_one_line(text.splitlines())) for name, text in self._questions]
 
     @cached_property
     def prompts(self) -> str:
         """Every question and instruction, each on a line of its own."""
         others = (_on_one_line(text.splitlines()) for text in INSTRUCTIONS)
-        return "\n".join([*self.asked.values(), *others])
+        return "\n".join([*(text for _, text in self.asked), *others])
 
     @cached_property
     def first_lines(self) -> set[str]:
-        return {plain(text.strip().partition("\n")[0]) for text in self.questions.values()}
+        return {plain(text.strip().partition("\n")[0]) for _, text in self._questions}
 
     @cached_property
     def stub_lines(self) -> frozenset[str]:
@@ -78,7 +89,9 @@ class Given:
         """What a student typed into their copy of the handout. None if this is no such copy."""
         if text.strip() == self.handout.strip():
             return ""
-        lines, ours = plain_lines(text), self._handout_lines
+        lines = plain_lines(text)
+        versions = (version._handout_lines for version in (self, *self.earlier))
+        ours = min(filter(None, versions), key=lambda it: len(it ^ lines), default=frozenset[str]())
         if not is_labelled and len(lines & ours) < max(5, 0.8 * len(lines)):
             return None
         if not ours or len(ours - lines) > EDITED_LINES:

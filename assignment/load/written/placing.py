@@ -152,7 +152,7 @@ class PlacedFile:
             in_fence ^= bare.startswith("```")
             if line.startswith("#") and bare in self._given.task_titles:
                 yield line, QuestionHeading(None, is_ours=True), True
-            elif not bare or (line.startswith("#") and bare == self._given.title):
+            elif not bare or (line.startswith("#") and bare in self._given.titles):
                 yield line, None, bool(bare)
             else:
                 heading = heading_in(line, self._names) or self._restated(prompt)
@@ -169,8 +169,9 @@ class PlacedFile:
 
     def _restated(self, prompt: str) -> QuestionHeading | None:
         """A question's own words stand for its heading."""
-        asking = [name for name, text in self._given.asked.items() if text.startswith(prompt)]
-        return QuestionHeading(asking[0], is_ours=False) if prompt and len(asking) == 1 else None
+        asked = self._given.asked if prompt else ()
+        asking = {name for name, text in asked if name in self._names and text.startswith(prompt)}
+        return QuestionHeading(asking.pop(), is_ours=False) if len(asking) == 1 else None
 
     def _is_inside(self, heading: QuestionHeading) -> bool:
         """Whether this is a heading within an answer, as the question has its own elsewhere."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from assignment.text import shortened
 from autograder.grade.fingerprints import digest
 from autograder.grade.written.facts import facts_about
 from autograder.grade.written.runs import RECORD, read_runs, runs_table
-from autograder.spec.results import AnswerState, StudentResult
+from autograder.spec.results import AnswerState, StudentResult, Wording
 from autograder.spec.staff_lab import StaffLab
 from autograder.spec.written_work import Document, WrittenWork
 
@@ -30,12 +30,14 @@ class CollectedWork:
 
 
 class WorkCollector:
-    def __init__(self, staff_lab: StaffLab) -> None:
+    def __init__(self, staff_lab: StaffLab, wordings: Iterable[Wording] = ()) -> None:
         self._questions = list(staff_lab.questions)
         self._given = staff_lab.lab.given(staff_lab.folder)
         if not self._given.stubs and staff_lab.solution.exists():  # it has the stubs' docstrings
             solution = staff_lab.solution.read_text("utf-8-sig", "replace")
             self._given = replace(self._given, stubs=solution)
+        versions = tuple(replace(self._given, **dict(wording)) for wording in wordings)
+        self._given = replace(self._given, earlier=versions)
         tasks, bonus = staff_lab.lab.tasks, staff_lab.rubric.bonus
         self._models = [
             name

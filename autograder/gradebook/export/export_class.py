@@ -79,7 +79,11 @@ def export_class(
     for grade in grades:
         if grade.score is None:
             summary.left_out[f"NO GRADE, as {grade.why_none}"].append(grade.person)
-    if any(grade.why_none.startswith(UNMARKED) for grade in grades):
+    if graded.run.in_course:
+        summary.warnings.append(
+            "these grades lack the marks from nbgrader's formgrader. `nbgrader export` has those"
+        )
+    elif any(grade.why_none.startswith(UNMARKED) for grade in grades):
         summary.warnings.append(
             f"marks are missing. Give them in: autograder review {shell_word(folder)}"
         )

@@ -22,8 +22,8 @@ from autograder.gradebook.policy.sections import Selection
 from autograder.gradebook.policy.settings import CoursePolicy, read_settings
 from autograder.gradebook.sheets.sheet import Sheet
 from autograder.gradebook.sheets.values import rounded
+from autograder.spec.results import OUTDATED
 
-OUTDATED = "an earlier lab or rubric graded their work; grade their download again"
 OTHER_POINTS = (
     "the points of {} have changed since they were marked; mark them again in `autograder review`, "
     f"or correct their points and their `{OUT_OF}` in marks.csv"

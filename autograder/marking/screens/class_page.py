@@ -6,7 +6,6 @@ from flask import Blueprint, redirect, request
 from werkzeug import Response
 
 from autograder.gradebook.marking.store import StoredMark
-from autograder.gradebook.policy.final_grades import OUTDATED
 from autograder.gradebook.policy.grades import lateness_text
 from autograder.gradebook.policy.marks import is_question
 from autograder.marking.visit import visit
@@ -37,7 +36,7 @@ def show() -> str:
     run = store.graded.run
     if here.view.hide_names:  # these files are often named after their senders
         run = run.replace(unmatched=["a file that belongs to no student"] * len(run.unmatched))
-    overview = Overview((verdicts[student.id] for student in here.students), row_of)
+    overview = Overview((run.as_listed(verdicts[student.id]) for student in here.students), row_of)
     return here.render("class.html", run=run, overview=overview, set_checks=set_checks)
 
 
@@ -68,13 +67,11 @@ def _row(result: StudentResult, marks: dict[str, StoredMark], days_late: int | N
         for item, mark in marks.items()
         if mark.was_out_of is not None
     ]
-    if student.id in here.store.graded.outdated:
-        flags.append(("outdated", OUTDATED))
     return plain._replace(
         id=here.id_of(student),
         name=here.name_of(student),
         link=here.url("student.show", student),
-        score=None if score is None else float(score),
+        score=None if score is None or student.id in here.store.graded.outdated else float(score),
         parts=questions | tasks,
         late=plain.late if days_late is None else lateness_text(days_late),
         flags=tuple(flags),

@@ -11,6 +11,7 @@ from assignment.errors import UserError
 from assignment.kinds.lab import built_in_labs
 from autograder.grade.grade_class import GradeOptions, grade_class
 from autograder.grade.summary import GradeSummary
+from autograder.gradebook.policy.files import marks_in
 from autograder.publishing.course.pinned import (
     kit_folder,
     pinned_lab,
@@ -38,6 +39,8 @@ class CourseSummary(GradeSummary):
         yield from (line for line in super()._lines() if not line.startswith(NOT_FOR_A_COURSE))
         for student, why in self.unrecorded.items():
             yield f"Not written to the gradebook: {student}: {why}"
+        if marks := marks_in(self.out):
+            yield f"The marks in {marks[0]} do not reach nbgrader. Give them in the formgrader."
         yield f"Next: the formgrader, then nbgrader generate_feedback {self.run.lab} --force"
 
 
@@ -116,7 +119,11 @@ def _grade(lab: CourseLab, out: Path, options: GradeOptions) -> GradeSummary:
                 faults[student] = record(read_result(out, student))
 
         options = replace(
-            options, data=options.data or lab.data, private=(lab.root,), on_written=record_once
+            options,
+            data=options.data or lab.data,
+            private=(lab.root,),
+            in_course=True,
+            on_written=record_once,
         )
         summary = grade_class(intake, lab.staff.folder, out, options)
         for student in summary.run.students:

@@ -7,6 +7,7 @@ import json
 import random
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -190,6 +191,15 @@ def test_a_folder_that_was_only_started_is_empty(tmp_path, lab):
 )
 def test_an_answer_is_blank_only_if_it_can_be_nowhere(tmp_path, files, expected):
     assert states(writing(tmp_path, files)) == expected
+
+
+def test_the_words_of_an_earlier_version_of_the_lab_are_not_the_students(tmp_path):
+    writing(tmp_path, STARTER | {"answers.md": filled(A), "colab.py": colab(notebook())})
+    handout = GIVEN.handout.replace("## When something", "## If something")
+    asked = dict.fromkeys(GIVEN.questions, "Say it in other words.")
+    reworded = replace(GIVEN, title="Digits", questions=asked, handout=handout, earlier=[GIVEN])
+    found = Writing(tmp_path, reworded)
+    assert (states(found), said(found, "choices")) == (["answered", "blank"], A)
 
 
 def test_a_folder_from_before_the_named_questions(tmp_path):
