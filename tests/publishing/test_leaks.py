@@ -130,3 +130,9 @@ def test_an_allowed_passage_may_be_wrapped_and_allows_nothing_else():
     staff = dataclasses.replace(MNIST, rubric=rubric)
     assert find_leaks(staff, {"a.md": b"AlexNet reached 63%\n  top-1 accuracy."}) == []
     assert find_leaks(staff, {"a.md": b"Ours reaches 98.63% top-1 accuracy."})
+
+
+def test_the_results_of_a_task_named_accuracy_are_no_accuracy_figure():
+    results = b'{"tasks":{"accuracy":{"inputs":"8f941e637c17acc5","numbers":[0.625]}}}'
+    assert not find_leaks(MNIST, {"assignment/labs/mnist/expected.json": results})
+    assert find_leaks(MNIST, {"assignment/labs/mnist/notes.json": results})

@@ -44,8 +44,9 @@ class Classifier(nn.Module):
 
 def scores_with(weights: Sequence[Tensor], x: Tensor) -> Tensor:
     x = x.flatten(1)
-    hidden = F.linear(x / math.sqrt(x.shape[1]), *weights[:2]).tanh()
-    return F.linear(hidden, *weights[2:]) / 2
+    with torch.autocast("cpu", enabled=False):  # a loop's autocast would only round the gradients
+        hidden = F.linear(x / math.sqrt(x.shape[1]), *weights[:2]).tanh()
+        return F.linear(hidden, *weights[2:]) / 2
 
 
 class RecordingSGD(torch.optim.Optimizer):

@@ -129,6 +129,7 @@ class Dependence(Record):
     mode: Mode
     position: int = 0  # of the output
     source: int = 0  # the later position
+    by_amount: bool = False  # it follows how much padding there is, and not its values
     culprit: Culprit = Culprit()
 
 

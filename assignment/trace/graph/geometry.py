@@ -367,14 +367,21 @@ def _unmark_after_affine(path: list[Node], spatial: Container[Node]) -> None:
 
 
 def _unmark_statistics(path: list[Node]) -> None:
-    """A mean that is only broadcast back over its input normalises or gates it. It is no pool."""
+    """A mean that is only broadcast back over its input does not downsample it.
+
+    It is pooling only if a map takes it first, as in a squeeze-and-excitation block.
+    """
     stays_small = set(path[-1:])
+    mapped: set[Node] = set()
     for node in reversed(path):
-        if any(user in stays_small and not _broadcasts(node, user) for user in node.users):
+        users = {user for user in node.users if not _broadcasts(node, user)}
+        if node.is_map or users & mapped:
+            mapped.add(node)
+        if users & stays_small:
             stays_small.add(node)
         elif node not in stays_small and not node.is_map:
             node.kinds.discard(LayerKind.DOWNSAMPLING)
-            if node.name in operators.REDUCTIONS:
+            if node.name in operators.REDUCTIONS and node not in mapped:
                 node.kinds.clear()
                 node.function = node.kernel = None
 

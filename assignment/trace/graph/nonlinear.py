@@ -9,7 +9,7 @@ from assignment.spec.layers import LayerKind
 from assignment.trace.graph import operators
 from assignment.trace.graph.nodes import Node, ancestors
 from assignment.trace.graph.probes import Subgraph
-from assignment.trace.graph.regions import regions_of, segments_of
+from assignment.trace.graph.regions import branches_of, regions_of, segments_of
 
 POOLING_OPERATORS = operators.REDUCTIONS | {"maximum", "minimum", "topk", "kthvalue"}
 STATISTICS = operators.REDUCTIONS | {"var_mean", "std_mean", "aminmax"}
@@ -155,15 +155,8 @@ def _is_pooling(subgraph: Subgraph, candidates: list[Node]) -> bool:
 
 def _mark_branches(segment: list[Node]) -> None:
     """Where branches meet, as at a skip connection, look at each part that has one source."""
-    source_of: dict[Node, Node] = {}
-    branches: dict[Node, list[Node]] = {}
-    for node in segment:
-        source, *others = {source_of.get(each, each) for each in node.data_inputs}
-        if not others:
-            source_of[node] = source
-            branches.setdefault(source, []).append(node)
     left = dict.fromkeys(filter(_may_be_nonlinear, segment))
-    for branch in branches.values():
+    for branch in branches_of(segment):
         by_hand = any(node in left and node.name not in operators.ACTIVATIONS for node in branch)
         if by_hand and len((subgraph := Subgraph(branch)).exits) == 1:
             if not subgraph.is_affine():

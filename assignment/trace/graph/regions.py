@@ -41,3 +41,21 @@ def segments_of(region: list[Node]) -> list[list[Node]]:
             segments.append([])
         reach = max([reach, *(position.get(user, len(region)) for user in node.users)])
     return [segment for segment in segments if segment]
+
+
+def branches_of(segment: list[Node]) -> list[list[Node]]:
+    """The parts of a segment that have one source. A value that leaves a part starts a new one."""
+    whole = map(set, _by_source(segment, forks=set()))
+    forks = {node for part in whole for node in part if not part.issuperset(node.users)}
+    return _by_source(segment, forks)
+
+
+def _by_source(segment: list[Node], forks: set[Node]) -> list[list[Node]]:
+    source_of: dict[Node, Node] = {}
+    branches: dict[Node, list[Node]] = {}
+    for node in segment:
+        source, *others = {source_of.get(each, each) for each in node.data_inputs}
+        if not others:
+            source_of[node] = node if node in forks else source
+            branches.setdefault(source, []).append(node)
+    return list(branches.values())

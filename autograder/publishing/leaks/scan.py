@@ -8,6 +8,7 @@ from functools import cache
 
 import autograder
 from assignment.errors import UserError
+from assignment.kinds.expected import FILE_NAME as EXPECTED
 from assignment.kinds.lab import HIDDEN_CHECKS
 from assignment.text import shortened
 from autograder.publishing.leaks.accuracy import accuracy_figures, stated_figures
@@ -52,7 +53,8 @@ def find_leaks(staff: StaffLab, files: Mapping[str, bytes]) -> list[str]:
     for place, whole in texts(files):
         text = _without(staff.rubric.allowed_passages, whole)
         in_engine = bool(ENGINE.search(place))
-        prose = not in_engine or place.endswith((".md", ".txt"))
+        # `expected.json` is one line of numbers, beside names such as that of a task `accuracy`.
+        prose = not (in_engine or place.endswith(EXPECTED)) or place.endswith((".md", ".txt"))
         tokens = spaced(text)
         found = {
             "a solution line": (line for key, line in solution[in_engine].items() if key in tokens),

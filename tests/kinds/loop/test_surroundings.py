@@ -48,6 +48,12 @@ def test_a_progress_bar(module, monkeypatch):
     assert TASK.judged(f"from {module} import tqdm\n{loop}").passed
 
 
+def test_autocast():
+    plain = "loss = loss_function(model(images), labels)"
+    mixed = f"with torch.autocast(images.device.type):\n            {plain}"
+    assert TASK.judged(LOOP.format(batches="loader", each="").replace(plain, mixed)).passed
+
+
 @pytest.mark.parametrize("statements", DATA)
 def test_a_constant_from_a_data_set(statements, tmp_path):
     loader = "torch.utils.data.DataLoader(part, 4, num_workers=2)"

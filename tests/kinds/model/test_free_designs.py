@@ -287,6 +287,7 @@ def test_padding_is_blamed_on_the_step_that_lets_it_in(pooled, blamed):
     ("lengths", "state", "end", "mistakes"),
     [
         ("m.cpu().sum(1)", "None", "", []),
+        ("m.sum(1).tolist()", "None", "", []),
         ("m.sum(1)", "None", "", ["lengths on the GPU"]),
         ("m.sum(1).cpu()", "torch.zeros(1, len(x), 8, dtype=h.dtype)", "", ["tensor left behind"]),
         ("m.sum(1).cpu()", "None", ".float()", ["hard-coded dtype"]),
@@ -298,6 +299,54 @@ packed = nn.utils.rnn.pack_padded_sequence(h, {lengths}, True, False)
 return self.head(self.rnn(packed, {state})[1][0]){end}"""
     task = OneTask({"kind": "model", "checks": ["device"]} | SENTIMENT)
     assert task.mistakes(model(GRU, "x, m", forward)) == mistakes
+
+
+def test_a_tagger_may_give_its_lengths_as_a_list():
+    forward = """rnn = nn.utils.rnn
+packed = rnn.pack_padded_sequence(self.e(x), m.sum(1).tolist(), True, False)
+return self.head(rnn.pad_packed_sequence(self.rnn(packed)[0], True, 0, x.shape[1])[0])"""
+    task = OneTask({"kind": "model", "checks": ["padding", "device"]} | TAGGING)
+    assert task.mistakes(model(GRU, "x, m", forward)) == []
+
+
+@pytest.mark.parametrize(
+    ("task", "scores", "passes"),
+    [
+        (SENTIMENT, "h.sum(1) / m.sum(1, keepdim=True)", True),
+        (SENTIMENT, "self.conv(h.mT).relu().amax(2)", True),
+        (SENTIMENT, "self.rnn(h)[0][torch.arange(len(x)), m.sum(1) - 1, :8]", True),
+        (TAGGING, "self.rnn(h)[0][..., :8]", True),
+        (SENTIMENT, "h.mean(1)", False),
+        (SENTIMENT, "self.rnn(h)[0][:, -1, :8]", False),
+        (TAGGING, "self.rnn(h)[0][..., 8:]", False),
+    ],
+)
+def test_the_amount_of_padding_may_not_change_the_output(task, scores, passes):
+    init = (
+        GRU.replace("True", "True, bidirectional=True") + "\nself.conv = nn.Conv1d(8, 8, 3, 1, 1)"
+    )
+    forward = f"h = self.e(x) * m[..., None]\nreturn self.head({scores})"
+    contract = task | {"kind": "model", "checks": ["padding"], "lengths": {"T": {"max": 16}}}
+    found = [
+        each.found for each in findings(OneTask(contract).judged(model(init, "x, m", forward)))
+    ]
+    assert ["more padding" in each for each in found] == ([] if passes else [True])
+
+
+@pytest.mark.parametrize(
+    ("step", "passes"),
+    [
+        ("(h - h.mean(-1, True)) / (h.var(-1, keepdim=True) + 1e-5).sqrt() * self.gain", True),
+        ("h * (h.square().mean(-1, True) + 1e-5).rsqrt()", True),
+        ("h * h.mean(-1, True)", False),
+    ],
+)
+def test_a_normalisation_by_hand_is_seen_between_a_sum_and_a_skip(step, passes):
+    init = READER + "self.f, self.gain = nn.Linear(8, 8), nn.Parameter(torch.ones(8))"
+    forward = f"h = self.e(x) + self.e.weight[: x.shape[1]]\nreturn self.head(h + self.f({step}))"
+    rules = {"checks": ["layers"], "layers": {"require": {"normalisation": {"min": 1}}}}
+    task = OneTask({"kind": "model"} | TAGGING | rules)
+    assert task.judged(model(init, "x, m", forward)).passed == passes
 
 
 def test_a_nan_from_a_mask_is_told_once_and_at_its_line():

@@ -161,3 +161,50 @@ def test_biases_that_switch_off_a_layer_with_every_seed_fail(channels, start, mo
     init += f"nn.init.normal_(self.c.weight, std=0.01)\nself.c.bias.data.{start}"
     model = design(init, "return self.fc(self.c(x).relu().flatten(1))", 0)
     assert len(found(model, "overfit")) == 1
+
+
+RELU = {"op": "activation", "function": "relu"}
+
+
+@pytest.mark.parametrize("mean", ["F.adaptive_avg_pool2d(h, 1).flatten(1)", "h.mean((2, 3))"])
+def test_the_mean_of_a_squeeze_and_excitation_block_is_pooling(mean):
+    init = "self.c, self.a, self.b = nn.Conv2d(1, 4, 3), nn.Linear(4, 4), nn.Linear(256, 2)"
+    gate = f"self.a({mean}).sigmoid()[..., None, None]"
+    forward = f"h = self.c(x).relu()\nreturn self.b((h * {gate}).flatten(1))"
+    stages = [{"op": "convolution"}, RELU | {"name": "maps"}, {"op": "pooling"}, {"op": "affine"}]
+    stages += [{"op": "activation"}, {"op": "multiply", "joins": ["maps"]}, {"op": "affine"}]
+    assert staged(init, forward, stages) == []
+
+
+@pytest.mark.parametrize("after_join", [False, True])
+@pytest.mark.parametrize(
+    ("joined", "passes"),
+    [
+        ("torch.cat([a.relu(), b.relu()], 1)", True),
+        ("torch.cat([a, b], 1).relu()", True),
+        ("torch.cat([a.relu(), b.relu()], 1).relu()", True),
+        ("torch.cat([a.relu(), b], 1)", False),
+        ("torch.cat([a, b], 1).tanh()", False),
+    ],
+)
+def test_an_activation_may_come_before_or_after_a_concatenation(joined, passes, after_join):
+    init = (
+        "self.a, self.b = nn.Conv2d(1, 2, 1), nn.Conv2d(1, 2, 3, 1, 1)\nself.c = nn.Linear(400, 2)"
+    )
+    forward = f"a, b = self.a(x), self.b(x)\nreturn self.c({joined}.flatten(1))"
+    one, other = {"op": "convolution", "kernel": [1]}, {"op": "convolution", "after": "input"}
+    join = {"op": "concatenate", "joins": ["one"]}
+    before = [one, RELU | {"name": "one"}, other, RELU, join]
+    stages = [one | {"name": "one"}, other, join, RELU] if after_join else before
+    assert (staged(init, forward, [*stages, {"op": "affine"}]) == []) == passes
+
+
+def test_a_normalisation_that_the_task_asks_for_is_not_blamed_for_its_parameters():
+    init = "self.n, self.c = nn.BatchNorm2d(1), nn.Linear(100, 2)"
+    stages = [{"op": "normalisation"}, {"op": "affine"}]
+    task = OneTask(
+        SMALL | {"checks": ["parameters"], "layers": {"stages": stages}, "parameters": "9"}
+    )
+    model = answer("answer", init, "return self.c(self.n(x).flatten(1))", "0", "")
+    [finding] = findings(task.judged(model.source))
+    assert "of its own" not in finding.found

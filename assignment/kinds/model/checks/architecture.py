@@ -45,13 +45,26 @@ def architecture_findings(case: ModelCase, trace: Trace, mode: str) -> Iterator[
     if not any(pools & wanted.sources[number] for number in pools):
         found.merge(FoundStage.pooled_with)
 
-    best = start = {number: number for number in range(len(names))}
+    if (best := _longest_unfinished(wanted, found, len(names))) is None:
+        return
+    finding = _first_difference(case, trace, wanted, found, best)
+    wanted.activate_after_joins()
+    found.activate_after_joins()
+    if _longest_unfinished(wanted, found, len(names)) is not None:
+        yield finding
+
+
+def _longest_unfinished(
+    wanted: Network[StageSpec], found: Network[FoundStage], inputs: int
+) -> Pairing | None:
+    """How far the two networks agree. None if they are the same."""
+    best = start = {number: number for number in range(inputs)}
     for pairing in islice(_pairings(wanted, found, start), MOST_PAIRINGS):
         best = max(best, pairing, key=len)
-        is_whole = len(pairing) == len(names) + len(wanted.stages)
+        is_whole = len(pairing) == inputs + len(wanted.stages)
         if is_whole and {pairing[end] for end in wanted.ends} == found.ends:
-            return
-    yield _first_difference(case, trace, wanted, found, best)
+            return None
+    return best
 
 
 def _expected_stages(case: ModelCase) -> list[StageSpec]:

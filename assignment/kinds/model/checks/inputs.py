@@ -71,13 +71,16 @@ def _first_shown(fault: Dependence) -> str:
 
 def padding(case: ModelCase) -> Iterator[Finding]:
     if fault := next((each for each in case.running.dependences if each.on == "padding"), None):
+        expected = "the output does not depend on the values at padded positions"
+        found = "it changes when only those values change" + _first_shown(fault)
+        hint = "the mask is true at real positions. Does each step that mixes positions use it?"
+        if fault.by_amount:
+            expected = "the output does not depend on how much padding there is"
+            found = "the same sample gives another output when it has more padding"
+            hint = "zeros are still positions. Does a mean count them? Does an RNN read them?"
+        at, found = fault.culprit.at or case.method("forward"), f"in {fault.mode} mode, {found}"
         yield Finding.of(
-            "padding affects the output",
-            fault.culprit.at or case.method("forward"),
-            expected="the output does not depend on the values at padded positions",
-            found=f"in {fault.mode} mode, it changes when only those values change"
-            + _first_shown(fault),
-            hint="the mask is true at real positions. Does each step that mixes positions use it?",
+            "padding affects the output", at, expected=expected, found=found, hint=hint
         )
 
 

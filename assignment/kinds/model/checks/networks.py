@@ -42,6 +42,23 @@ class Network(Generic[StageT]):
                 self.stages[user] = merged
                 self._remove(number)
 
+    def activate_after_joins(self) -> None:
+        """The same activation at the end of every branch is one after their concatenation."""
+        stages = self.stages
+        for join in [number for number, stage in stages.items() if stage.op == "concatenate"]:
+            ends = sorted(self.sources[join])
+            if not all(end in stages and self._only_user(end) for end in ends):
+                continue
+            (op, function), *unlike = {(stages[end].op, stages[end].function) for end in ends}
+            if op == "activation" and function and not unlike:
+                *others, last = ends
+                stages[join], stages[last] = stages[last], stages[join]
+                self.sources[last] |= set(others)
+                self.sources[join] = {last}
+                for other in others:
+                    self._remove(other)
+        self.merge(one_relu)
+
     def _only_user(self, number: int) -> int | None:
         users = self.users(number)
         return users[0] if len(users) == 1 and number not in self.ends else None

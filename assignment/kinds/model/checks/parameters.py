@@ -190,7 +190,10 @@ def _wrong_count(case: ModelCase, structure: Structure, build: Build, *, too_man
     trace = next(iter(structure.traces.values()))
     operations = [operation for _, operation in on_path(trace)]
     maps = [operation for operation in operations if is_map(operation)]
-    others = [op for op in operations if op.parameters and op.kinds and not is_map(op)]
+    rules = case.task.layers
+    asked = {*rules.require, *rules.order, *(stage.op for stage in rules.stages)}
+    with_weights = (op for op in operations if op.parameters and op.kinds and not is_map(op))
+    others = [op for op in with_weights if LayerKind.NORMALISATION not in asked & {*op.kinds}]
     mistake = "wrong parameter count"
     hint = "compare each layer with the task, in order. One wrong size changes the later ones"
     found = f"{build.trainable or 0:,} trainable parameters{with_arguments(build.arguments)}, "

@@ -10,7 +10,11 @@ from torch import Tensor
 from assignment.kinds.model.child.builds import WorkingModel
 from assignment.kinds.model.evidence import MISSING_DEPENDENCES, Culprit, Dependence, InputChange
 from assignment.kinds.model.measures.dependence import DependenceProbes, noise_depends_on_data
-from assignment.kinds.model.measures.probes import culprit_at, replays_on_other_samples
+from assignment.kinds.model.measures.probes import (
+    OTHER_KERNEL,
+    culprit_at,
+    replays_on_other_samples,
+)
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 from assignment.trace.tensors import agree
@@ -33,6 +37,40 @@ def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
             faults = DependenceProbes(run, record, built.spec, mode, working.batch).faults
             # What the output must depend on is decided at the full length.
             yield from (f for f in faults(task) if not (lengths and f.on in MISSING_DEPENDENCES))
+    evaluation = working.graphs.get("eval")
+    is_steady = evaluation and not any(node.draws and node.on_path for node in evaluation.nodes)
+    if "padding" in task.checks and is_steady and _follows_amount_of_padding(working):
+        yield Dependence(on="padding", mode="eval", by_amount=True)
+
+
+def _follows_amount_of_padding(working: WorkingModel) -> bool:
+    """Pad the shortest sample further. It has some padding already, as far as a kernel reaches."""
+    long = working.built
+    for name, middle in long.maker.task.middle_lengths().items():
+        short = long.at_lengths({name: middle})
+        few, many = short.batch(working.batch), long.batch(working.batch)
+        masks = []
+        for given, own, padded in zip(long.spec.inputs, few.tensors, many.tensors, strict=True):
+            if given.is_mask and own.shape != padded.shape:
+                masks.append(own)
+                padded.fill_(False)
+            _corner(padded, own).copy_(own)
+        if not masks or masks[0].all():
+            continue
+        before, after = short.scores("eval", few), long.scores("eval", many)
+        axis = long.spec.outputs[0].axis_of(name)
+        if before is None or after is None or (before.shape != after.shape and not axis):
+            continue
+        row = int(masks[0].sum(1).argmin())
+        if axis:
+            before = before.narrow(axis, 0, int(masks[0][row].sum()))
+        if not agree(before[row], _corner(after, before)[row], OTHER_KERNEL):
+            return True
+    return False
+
+
+def _corner(tensor: Tensor, smaller: Tensor) -> Tensor:
+    return tensor[tuple(map(slice, smaller.shape))]
 
 
 def observe_input_change(working: WorkingModel) -> InputChange:

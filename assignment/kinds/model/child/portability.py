@@ -31,7 +31,7 @@ def observe_portability(working: WorkingModel, device: str, *, backward: bool) -
 def _through_numpy(working: WorkingModel) -> DeviceFault | None:
     for graph in working.graphs.values():
         for node in graph.path:
-            if node.opaque and node.leaf is not None:
+            if node.opaque and node.leaf is not None and not _may_be_lengths(node.leaf):
                 return DeviceFault(target=GPU, kind="numpy", operation="numpy", at=node.at)
     return None
 
@@ -74,8 +74,12 @@ def _on_pretend_gpu(working: WorkingModel, backward_mode: Mode | None) -> Device
 def _excuse_lengths(gpu: PretendGpu, result: object) -> None:
     """Lengths belong on the CPU, so they may be counted there, as in `mask.cpu().sum(1)`."""
     for tensor in tensors_in(result):
-        if tensor.dtype in INDEX_DTYPES and tensor.dim() == 1:
+        if _may_be_lengths(tensor):
             gpu.tag(tensor).detour = None
+
+
+def _may_be_lengths(tensor: Tensor) -> bool:
+    return tensor.dtype in INDEX_DTYPES and tensor.dim() == 1
 
 
 def _on_real_target(
