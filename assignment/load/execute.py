@@ -47,9 +47,11 @@ def load(program: Program) -> object:
     """Run the program in fresh modules and return the object that it names."""
     # A check has put these in place. Training may start in a folder that lacks them.
     support = {name: it for name, it in program.support.items() if not name.endswith(".py")}
-    for name, content in (program.data | support).items():
+    files = program.data | support
+    present = {content for name, content in program.data.items() if Path(name).exists()}
+    for name, content in files.items():
         path = Path(name)
-        if not path.exists():
+        if not path.exists() and (name in support or content not in present):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(base64.b64decode(content))
     for block in program.code():  # an earlier load may have left other lines under this name

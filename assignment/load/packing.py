@@ -16,7 +16,7 @@ from assignment.load.script import Script
 from assignment.load.slicing import Slice
 from assignment.load.statements import Statement
 from assignment.load.tampering import find_tampering
-from assignment.load.usage import FUNCTIONS
+from assignment.load.usage import FUNCTIONS, base_name
 
 MAX_DATA = 16 * MB  # for one task
 
@@ -48,7 +48,7 @@ def data_files(cut: Slice) -> dict[str, str]:
     """The submission's files that the code names, by the path at which it will look for them."""
     files: dict[str, str] = {}
     for text in sorted(text for text in cut.files if not CODE_FILE.search(text)):
-        base = posixpath.basename(text.replace("\\", "/"))
+        base = base_name(text)
         if found := cut.code.files_by_name.get(base):
             cut.code.effort.spend(10 * len(found))
             path = safe_path(text) or base

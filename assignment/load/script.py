@@ -14,7 +14,15 @@ from typing import NamedTuple
 from assignment.load.effort import Effort
 from assignment.load.statements import LOOPS, Role, Statement
 from assignment.load.stubs import is_stub
-from assignment.load.usage import IMPORTS, Routine, Usage, given_value, roots_of, wholes_of
+from assignment.load.usage import (
+    IMPORTS,
+    Routine,
+    Usage,
+    base_name,
+    given_value,
+    roots_of,
+    wholes_of,
+)
 
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
@@ -129,13 +137,19 @@ class Script:
     def file_writers(self, files: set[str]) -> list[Statement]:
         """The statements that write one of these files, which they may know by a variable."""
         self._effort.spend(len(self.statements))
+        stems = {name.rpartition(".")[0] for name in files}  # `np.save` adds the ending itself
         paths: set[str] = set()
-        for usage in (each.usage for each in self.statements):
-            if usage.files & files or (usage.reads & paths and usage.calls <= JOINS_PATHS):
-                paths |= usage.binds
+
+        def names_one(usage: Usage) -> bool:
+            return not files.isdisjoint(map(base_name, usage.files))
 
         def writes(usage: Usage) -> bool:
-            return bool(usage.words & WRITES_FILE and (usage.files & files or usage.reads & paths))
+            is_meant = names_one(usage) or usage.reads & paths or usage.words & stems
+            return bool(usage.words & WRITES_FILE and is_meant)
+
+        for usage in (each.usage for each in self.statements):
+            if names_one(usage) or (usage.reads & paths and usage.calls <= JOINS_PATHS):
+                paths |= usage.binds
 
         callees = (each.called_as for each in self._routines if writes(each.usage))
         direct = [each for each in self.statements if writes(each.usage)]

@@ -9,20 +9,19 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left
 from collections import defaultdict
-from posixpath import basename
 from typing import NamedTuple
 
-from assignment.load.archives import safe_path
 from assignment.load.cells import stem_of
 from assignment.load.program import Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
 from assignment.load.submission import SubmissionCode
-from assignment.load.usage import IMPORTS, Routine, Usage
+from assignment.load.usage import IMPORTS, Routine, Usage, base_name
 from assignment.load.withheld import defined_under_condition, not_run, reasons_for, skipped_parts
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
+READS_ENVIRONMENT = {"environ", "getenv"}
 
 # The highest role that may run for a name, by how surely the checks use that name.
 VITAL = Role.TRAINING
@@ -83,6 +82,7 @@ class Slice:
                 self._meet(self._waiting.pop())
             self._follow_words()
             self._follow_files()
+            self._follow_environment()
         for home, used in self._used:
             self._explain(home, used)
 
@@ -281,12 +281,21 @@ class Slice:
 
     def _follow_files(self) -> None:
         """Let the setup make the files that kept code names, if none was handed in."""
-        new = {it for it in self.files if self._is_new("file", it) and safe_path(it) == it}
-        absent = {it for it in new if basename(it) not in self.code.files_by_name}
+        new = {name for it in self.files if self._is_new("file", name := base_name(it))}
+        absent = new.difference(self.code.files_by_name) if new else set()
         for statement in self.script.file_writers(absent) if absent else ():
             whole = [statement, *statement.inside]
             if all(each.role <= Role.SETUP for each in whole):
                 for each in whole:
+                    self._keep(Need(self.script, "", END, UNLIKELY), each)
+
+    def _follow_environment(self) -> None:
+        """`os.environ` is the one part of a library in which students keep their own settings."""
+        if self.words & READS_ENVIRONMENT and self._is_new("environment"):
+            self.code.effort.spend(len(self.script.statements))
+            for each in self.script.statements[: self._until]:
+                sets = "environ" in each.usage.words and "os" in each.usage.changes
+                if sets and each.role <= Role.SETUP:
                     self._keep(Need(self.script, "", END, UNLIKELY), each)
 
     def _horizon(self, script: Script, name: str, reader: Statement) -> int:

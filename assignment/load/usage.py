@@ -75,6 +75,10 @@ def bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
+def base_name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
+
+
 def root_of(node: ast.AST) -> str | None:
     """`a` for `a.b[0].c`."""
     while isinstance(node, (ast.Attribute, ast.Subscript)):

@@ -17,10 +17,14 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from assignment.load.support import SupportFiles, original_of
 from assignment.report.terminal.shown import running_shell
 from assignment.spec.records import Block, Location
+from assignment.workspace.live_settings import setting_text
 
 KIT = Path(__file__).parents[1]
 INSTALLED = {"site-packages", "dist-packages"}
-CONSTANTS = (int, float, str, tuple, list)
+LOG = re.compile(
+    r"^\s*(?:global (\w+)|(\w+)(?:\[.*\])?\.(?:append|extend|add|update)\(|(\w+)\[.*\] *\+?=[^=])",
+    re.MULTILINE,
+)
 
 
 class LiveCode:
@@ -50,12 +54,16 @@ class LiveCode:
         return tuple(dict.fromkeys(block for block in blocks if block is not None))
 
     def constants(self) -> list[str]:
-        """The plain global values that the code reads, as `WIDTH = 20`. Any cell may set one."""
+        """The global settings that the code reads, as `WIDTH = 20`. Any cell may set one.
+
+        A list of losses, or anything else that the code itself adds to, is no setting.
+        """
+        logs = {"".join(names) for block in self.code() for names in LOG.findall(block.source)}
         return [
-            f"{name} = {value!r}"
+            f"{name} = {text}"
             for function in self.functions
-            for name in global_names(function)
-            if isinstance(value := function.__globals__[name], CONSTANTS)
+            for scope, name in self.outside_names(function)
+            if name not in logs and (text := setting_text(name, scope[name]))
         ]
 
     def outside_names(self, function: FunctionType) -> Iterator[tuple[dict[str, object], str]]:

@@ -65,6 +65,14 @@ def unanswered(packed: Path, path: Path, lab: Lab) -> dict[str, State]:
     return {name: state for name, state in states.items() if state != "answered"}
 
 
+def missing_pictures(packed: Path, path: Path, lab: Lab) -> list[str]:
+    """The pictures that the answers link to, and that the marker will not see."""
+    writing = Writing(packed, _given(path, lab))
+    for name in lab.asked:
+        writing.answer(name)  # this follows the links
+    return list(writing.attachments.missing)
+
+
 def _given(path: Path, lab: Lab) -> Given:
     """A folder that was started from a staff's own lab has no second copy of the stubs."""
     if lab.name in built_in_labs():

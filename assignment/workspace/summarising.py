@@ -61,10 +61,25 @@ def _summarise_live(
         if given:
             raise UserError("this model is already built; pass its class to choose its arguments")
         # A model that is already built has its own sizes: every build is a copy of it.
-        copies = {"__new__": lambda _: copy.deepcopy(target), "__init__": lambda _: None}
+        copies = {
+            "__new__": lambda *_, **__: copy.deepcopy(target),
+            "__init__": lambda *_, **__: None,
+        }
+        given = _vocabularies(answer, target)
         answer = dataclasses.replace(answer, value=type(answer.name, (type(target),), copies))
     jobs = _jobs(answer, given)
     return _first_built(answer, jobs, map(answer.observe, jobs))
+
+
+def _vocabularies(answer: Answer, model: object) -> dict[str, int]:
+    """The arguments that say how many tokens there are, from a built model's embeddings."""
+    from torch import nn
+
+    inputs = getattr(answer.lab.tasks[answer.name], "inputs", {}).values()
+    names = dict.fromkeys(each.tokens for each in inputs if str(each.tokens).isidentifier())
+    layers = model.modules() if isinstance(model, nn.Module) else ()
+    sizes = (layer.num_embeddings for layer in layers if isinstance(layer, nn.Embedding))
+    return dict(zip(filter(None, names), sizes, strict=False))
 
 
 def _jobs(answer: Answer, given: Mapping[str, object]) -> list[Job]:

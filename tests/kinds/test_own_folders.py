@@ -59,3 +59,28 @@ def test_a_file_that_was_not_handed_in_is_missed_at_its_line(folder):
     [finding] = findings(judge(folder, "open(FOLDER + '/config.json')"))
     assert "config.json" in finding.found
     assert finding.line == IMPORTS.count("\n") + 3
+
+
+@pytest.mark.parametrize("folder", FOLDERS[1:])
+def test_a_file_that_was_handed_in_exists_under_its_old_path(folder):
+    line = "os.chdir(FOLDER); assert os.path.isfile(os.path.join(FOLDER, 'config.json'))"
+    result = judge(folder, line, {"config.json": "10"})
+    assert result.passed, findings(result)
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "torch.save([1], FOLDER + '/kept'); assert torch.load(FOLDER + '/kept') == [1]",
+        "Path(FOLDER, 'kept').write_text('new'); assert Path(FOLDER, 'kept').read_text() == 'new'",
+        "torch.save([1], FOLDER + '/another')",
+        "assert open(FOLDER + '/kept').read() == 'trained'",
+    ],
+)
+def test_a_check_leaves_the_files_of_the_student_as_they_were(line, is_absolute, tmp_path):
+    (tmp_path / "kept").write_text("trained")
+    result = judge(str(tmp_path) if is_absolute else ".", line)
+    assert result.passed, findings(result)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"kept": "trained"}
+    assert Path.cwd() == tmp_path

@@ -17,7 +17,7 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.report.terminal.shown import as_text
 from assignment.report.terminal.submission import receipt
 from assignment.spec.result import Result
-from assignment.workspace.submitting import pack, unanswered
+from assignment.workspace.submitting import missing_pictures, pack, unanswered
 from tests.grade.classes import grade_here
 from tests.workspace.desk import (
     IMPORTS,
@@ -168,6 +168,13 @@ def test_submit_packs_answers_with_their_pictures_and_names_a_blank_one(tmp_path
     edit_notebook(folder, "written-comparison", "The convolution shares its weights.")
     pack(folder, mnist, out)
     assert not unanswered(out, folder, mnist)
+    assert not missing_pictures(out, folder, mnist)
+    (folder / "loss.png").unlink()
+    pack(folder, mnist, out)
+    pictures = missing_pictures(out, folder, mnist)
+    assert "picture loss.png" in as_text(
+        receipt(out, [], Result(lab="mnist", tasks={}), {}, pictures)
+    )
 
 
 def test_the_written_answer_is_packed_from_the_folder_above_the_starter_files(tmp_path):

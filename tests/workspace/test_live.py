@@ -147,6 +147,13 @@ def test_summary_of_a_built_model_has_that_models_sizes():
     assert model.training and model[2].num_batches_tracked == 0
 
 
+def test_summary_of_a_built_language_model_has_that_models_vocabulary():
+    model = nn.Sequential(nn.Embedding(27, 4), nn.Linear(4, 27))
+    summary = assignment.summary(model, task="LanguageModel", lab="attention", show=False)
+    assert summary.parameters == 27 * 4 + 5 * 27
+    assert summary.result.tasks["LanguageModel"].passed
+
+
 @pytest.mark.parametrize("name", built_in_labs())
 def test_every_kind_of_task_is_checked_live(name):
     scope = {}

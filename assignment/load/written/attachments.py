@@ -47,6 +47,7 @@ class Attachments:
         self.contents: dict[str, bytes] = {}  # by the name to store each under
         self.shown_by: dict[str, set[str]] = defaultdict(set)  # the pictures that each file shows
         self.left_out: list[str] = []
+        self.missing: dict[str, None] = {}  # the links that lead to no picture
         self._links: dict[str, str | None] = {}
 
     def document(self, name: str) -> str | None:
@@ -79,6 +80,7 @@ class Attachments:
             target = link["to"] or link["src"]
             if found := stored(target):
                 return f"![{link['alt'] or ''}]({found})"
+            self.missing[shortened(target, 100)] = None
             return f"*(The picture `{shortened(target, 100)}` was not handed in, or is not shown.)*"
 
         def defined(line: re.Match[str]) -> str:

@@ -16,7 +16,11 @@ MOST_LISTED = 12
 
 
 def receipt(
-    out: Path, entries: Sequence[str], result: Result, unanswered: Mapping[str, State]
+    out: Path,
+    entries: Sequence[str],
+    result: Result,
+    unanswered: Mapping[str, State],
+    missing_pictures: Sequence[str] = (),
 ) -> RenderableType:
     """`unanswered` are the questions that have no answer under their heading."""
     listed = list(entries[:MOST_LISTED])
@@ -31,6 +35,10 @@ def receipt(
             f"Write each answer below its question, in the notebook or in {ANSWERS_FILE}, and save "
             "the file. If your answers are in another file, add it with `--include FILE`."
         )
+    problems += [
+        f"Your answers show the picture {link}, but there is no such PNG or JPEG file in the zip."
+        for link in missing_pictures[:MOST_LISTED]
+    ]
     if problems:
         problems.append(
             "Nothing has been sent. You can upload the zip as it is, or finish your work and run "

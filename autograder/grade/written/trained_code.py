@@ -56,7 +56,12 @@ class HandedInCode:
         self._hashes.add(hash_of([*headings, *map(ast.unparse, functions)], constants))
         is_alone = len(nodes) - len(values) == len(headings) == 1
         # With several constants, the order in which the functions read them is a guess.
-        self._is_plain = is_alone and len(values) <= 1
+        # So is whether a notebook counts a renamed import, or a list that starts empty.
+        aliases = (
+            it for node, _ in statements if isinstance(node, ast.ImportFrom) for it in node.names
+        )
+        is_guess = any(it.asname for it in aliases) or any(it in ([], {}) for it in values.values())
+        self._is_plain = is_alone and len(values) <= 1 and not is_guess
 
 
 def _functions(node: ast.stmt) -> list[ast.FunctionDef]:

@@ -4,6 +4,7 @@ import json
 import random
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from assignment.learn import history, store
 from assignment.learn.data import dataset
 from assignment.learn.loop import shuffled_batches
 from assignment.spec.training import SampleSpec
+from assignment.workspace.live_code import LiveCode
 from assignment.workspace.training import trainer
 from assignment.workspace.training.student_code import ModelFailed
 from tests.holding import held
@@ -29,6 +31,7 @@ from tests.workspace.desk import IMPORTS, ROOT, linear, started
 QUICK = {"data": "synthetic", "epochs": 2, "pictures": False, "show": False}
 STEPS = 4  # in an epoch of the data below
 WIDTH = 8
+LOG, TABLE, OPTIONS, ACTIVATION = {"sizes": []}, {}, None, torch.relu
 MADE_ELSEWHERE = nn.Linear(784, 10)
 
 
@@ -176,6 +179,23 @@ def test_the_code_hash_of_a_live_class_follows_the_constants_that_it_uses(monkey
     before = train(Narrow).record.code_hash
     monkeypatch.setitem(globals(), "WIDTH", 9)
     assert train(Narrow).record.code_hash != before
+
+
+def test_the_code_hash_of_live_code_follows_its_settings_and_not_its_log(monkeypatch):
+    class Configured(nn.Linear):
+        def forward(self, x):
+            LOG["sizes"].append(len(x))
+            return ACTIVATION(x) * TABLE["gain"] * OPTIONS.gain
+
+    def with_globals(**values):
+        for name, value in values.items():
+            monkeypatch.setitem(globals(), name, value)
+        return tuple(LiveCode(Configured, {}).constants())
+
+    first = with_globals(TABLE={"gain": 1}, OPTIONS=SimpleNamespace(gain=1))
+    assert with_globals(LOG={"sizes": [3]}) == first
+    changes = {"TABLE": {"gain": 2}, "OPTIONS": SimpleNamespace(gain=2), "ACTIVATION": torch.tanh}
+    assert len({first, *(with_globals(**{name: it}) for name, it in changes.items())}) == 4
 
 
 def test_a_sweep_equals_its_runs_made_one_by_one():
