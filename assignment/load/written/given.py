@@ -46,9 +46,7 @@ class Given:
     handout: str = ""
     stubs: str = ""
     files: Collection[str] = ()  # the paths of the lab's support files and folders
-    earlier: Sequence[
-        Given
-    ] = ()  # other versions of the lab, which a student may have started from
+    earlier: Sequence[Given] = ()  # other versions, which a student may have started from
 
     @cached_property
     def titles(self) -> set[str]:
