@@ -15,6 +15,7 @@ from assignment.trace.graph.regions import regions_of, segments_of
 from assignment.trace.tensors import agree, comparable
 
 DEVIATIONS = 4  # how far chance may move the share of dropped values
+UNHEARD_OF = 6
 
 
 def mark_dropout(graph: Graph) -> None:
@@ -91,20 +92,26 @@ def _mark(node: Node, steps: list[Node], kept: Tensor) -> None:
     [end.before] = Subgraph(steps).entries
     end.function = "elements" if draws == kept.numel() else "channels"
     seen = 1 - float(kept.double().mean())
-    if stated := _stated_rates(steps):
-        end.rate = round(min(stated, key=lambda rate: abs(rate - seen)), 4)
-    else:  # as with `randint(0, 2)`, or a mask from NumPy
+    history = ancestors(end, lambda each: each in steps or not each.from_input)
+    stated = _stated_rates(history)
+    fitting = [it for it in stated if abs(it - seen) <= UNHEARD_OF * _deviation(it, draws)]
+    if fitting := _torch_rates(history) or fitting:
+        end.rate = round(min(fitting, key=lambda rate: abs(rate - seen)), 4)
+    else:  # as with `randint(0, 2)`, a mask from NumPy, or `randn` in place of `rand`
         end.rate = round(seen, 2)
-        end.rate_error = DEVIATIONS * math.sqrt(seen * (1 - seen) / draws)
+        end.rate_error = DEVIATIONS * _deviation(seen, draws)
 
 
-def _stated_rates(steps: list[Node]) -> list[float]:
+def _deviation(rate: float, draws: int) -> float:
+    return math.sqrt(rate * (1 - rate) / draws)
+
+
+def _stated_rates(history: set[Node]) -> list[float]:
     """What the numbers in the code that made the mask may mean."""
-    history = ancestors(steps[-1], lambda each: each in steps or not each.from_input)
     numbers = [value for n in history for value in (*n.arguments.values(), n.argument("p"))]
     numbers += [n.value.item() for n in history if n.value.numel() == 1 and not n.random]
     stated = [value for value in numbers if isinstance(value, float) and 0 < value < 1]
-    return _torch_rates(history) or stated + [1 - value for value in stated]
+    return stated + [1 - value for value in stated]
 
 
 def _torch_rates(history: set[Node]) -> list[float]:

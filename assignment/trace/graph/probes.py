@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor
@@ -159,9 +159,11 @@ class Subgraph:
             found = values[end].flatten().sort()[0]
         except REFUSALS:  # sparse and complex values cannot be sorted
             return None
-        matches = (
-            name for name, f in NAMED_ACTIVATIONS.items() if agree(f(ramp).sort()[0], found, 1e-4)
-        )
+        functions = dict(NAMED_ACTIVATIONS)
+        is_learned = any(source.weights for node in self.nodes for source in node.inputs)
+        if 0 < (slope := float(found[0]) / -reach) < 1 and not is_learned:
+            functions["leaky_relu"] = partial(leaky_relu, negative_slope=slope)
+        matches = (name for name, f in functions.items() if agree(f(ramp).sort()[0], found, 1e-4))
         return next(matches, None)
 
 

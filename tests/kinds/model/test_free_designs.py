@@ -321,12 +321,13 @@ return self.head(rnn.pad_packed_sequence(self.rnn(packed)[0], True, 0, x.shape[1
         (TAGGING, "self.rnn(h)[0][..., 8:]", False),
     ],
 )
-def test_the_amount_of_padding_may_not_change_the_output(task, scores, passes):
+@pytest.mark.parametrize("longest", [16, 128])
+def test_the_amount_of_padding_may_not_change_the_output(task, scores, passes, longest):
     init = (
         GRU.replace("True", "True, bidirectional=True") + "\nself.conv = nn.Conv1d(8, 8, 3, 1, 1)"
     )
     forward = f"h = self.e(x) * m[..., None]\nreturn self.head({scores})"
-    contract = task | {"kind": "model", "checks": ["padding"], "lengths": {"T": {"max": 16}}}
+    contract = task | {"kind": "model", "checks": ["padding"], "lengths": {"T": {"max": longest}}}
     found = [
         each.found for each in findings(OneTask(contract).judged(model(init, "x, m", forward)))
     ]

@@ -208,3 +208,34 @@ def test_a_normalisation_that_the_task_asks_for_is_not_blamed_for_its_parameters
     model = answer("answer", init, "return self.c(self.n(x).flatten(1))", "0", "")
     [finding] = findings(task.judged(model.source))
     assert "of its own" not in finding.found
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+@pytest.mark.parametrize(
+    ("parts", "passes"), [("[first, b]", True), ("[x, a, b]", True), ("[a, a[:, :1], b]", False)]
+)
+def test_a_dense_block_may_join_its_parts_or_the_join_before(parts, passes, as_list):
+    init = "self.a, self.b, self.c = nn.Conv2d(1, 2, 1), nn.Conv2d(3, 2, 1), nn.Linear(500, 2)"
+    block = "a = self.a(x)\nfirst = torch.cat([x, a], 1)\nb = self.b(first)"
+    forward = f"{block}\nreturn self.c(torch.cat({parts}, 1).flatten(1))"
+    stages = [
+        {"op": "convolution", "name": "a"},
+        {"op": "concatenate", "joins": ["input"], "name": "first"},
+        {"op": "convolution"},
+        {"op": "concatenate", "joins": ["input", "a"] if as_list else ["first"]},
+        {"op": "affine"},
+    ]
+    assert (staged(init, forward, stages) == []) == passes
+
+
+@pytest.mark.parametrize(
+    ("mixed", "passes"),
+    [("h * t + x * (1 - t)", True), ("x + t * (h - x)", True), ("h * t + h * (1 - t)", False)],
+)
+def test_a_highway_layer_has_a_skip_connection(mixed, passes):
+    init = "self.h, self.t, self.c = nn.Linear(100, 100), nn.Linear(100, 100), nn.Linear(100, 2)"
+    forward = (
+        f"x = x.flatten(1)\nh, t = self.h(x).relu(), self.t(x).sigmoid()\nreturn self.c({mixed})"
+    )
+    task = OneTask(SMALL | {"layers": {"require": {"skip": {"min": 1}}}})
+    assert task.judged(answer("answer", init, forward, "0", "").source).passed == passes

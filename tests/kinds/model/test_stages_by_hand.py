@@ -95,6 +95,7 @@ def test_a_right_stage_passes(changes):
         ("first", in_training(f"(h - h * {KEEP}) / 0.75"), "share of values"),
         ("first", in_training(f"h * {NUMPY_KEEP}"), "`1 - p`"),
         ("first", in_training("torch.native_dropout(h, 0.75, True)[0]"), "share of values"),
+        ("first", in_training("h * (torch.randn_like(h) > 0.25) / 0.75"), "dropout with p=0."),
         ("relu", "h = h.clamp(0, 20)", "another activation"),
     ],
 )
@@ -138,4 +139,22 @@ def test_other_noise_and_a_fixed_mask_are_no_right_dropout(line):
 def test_batch_norm_is_not_held_against_the_dropout():
     stages = [STAGES[0], {"op": "normalisation"}, *STAGES[1:]]
     changes = {"start": "h = self.norm(self.a(x.flatten(1)))"}
-    assert not not_passed(judge(changes, stages, INIT + "\nself.norm = nn.BatchNorm1d(96)"))
+    init = INIT + "\nself.norm = nn.BatchNorm1d(96)"
+    assert not not_passed(judge(changes, stages, init))
+    changes["first"] = in_training("h * (torch.randn_like(h) > 0.25) / 0.75")
+    assert not_passed(judge(changes, stages, init)) == {"layers"}
+
+
+@pytest.mark.parametrize(
+    ("leaky", "passes"),
+    [
+        ("torch.where(h > 0, h, 0.2 * h)", True),
+        ("torch.max(h, 0.1 * h)", True),
+        ("h.relu() - 0.2 * (-h).relu()", True),
+        ("torch.where(h > 0, 0.2 * h, h)", False),
+        ("h.clamp(min=-0.2)", False),
+    ],
+)
+def test_a_leaky_relu_by_hand_may_have_any_slope(leaky, passes):
+    stages = [STAGES[0], {"op": "activation", "function": "leaky_relu"}, *STAGES[2:]]
+    assert judge({"relu": f"h = {leaky}"}, stages).passed == passes

@@ -48,8 +48,9 @@ def architecture_findings(case: ModelCase, trace: Trace, mode: str) -> Iterator[
     if (best := _longest_unfinished(wanted, found, len(names))) is None:
         return
     finding = _first_difference(case, trace, wanted, found, best)
-    wanted.activate_after_joins()
-    found.activate_after_joins()
+    for network in (wanted, found):  # a finding is clearer without these changes
+        network.flatten_joins()
+        network.activate_after_joins()
     if _longest_unfinished(wanted, found, len(names)) is not None:
         yield finding
 

@@ -42,6 +42,16 @@ class Network(Generic[StageT]):
                 self.stages[user] = merged
                 self._remove(number)
 
+    def flatten_joins(self) -> None:
+        """Joining a join is joining its parts, also if a layer takes it too, as in a DenseNet."""
+        for inner in [number for number, stage in self.stages.items() if stage.op in JOINS]:
+            parts, op = self.sources[inner], self.stages[inner].op
+            for user in self.users(inner):
+                if self.stages[user].op == op and parts.isdisjoint(self.sources[user]):
+                    self.sources[user] = self.sources[user] - {inner} | parts
+            if not (self.users(inner) or inner in self.ends):
+                self._remove(inner)
+
     def activate_after_joins(self) -> None:
         """The same activation at the end of every branch is one after their concatenation."""
         stages = self.stages

@@ -37,13 +37,15 @@ def trailing(trace: Trace) -> set[int]:
 def with_skips(trace: Trace) -> Trace:
     """Mark each sum or concatenation of branches that part and then pass unequally many layers."""
     operations = list(trace.operations)
-    depths: dict[int, dict[int, int]] = {}  # the most layers between each input and an operation
+    # The fewest and the most layers between each input and an operation. A gate parts the two.
+    depths: dict[int, dict[int, tuple[int, int]]] = {}
     for index, operation in on_path(trace):
         branches = [depths.get(i, {}) for i in operation.inputs]
-        depths[index] = {} if branches else {index: 0}
+        depths[index] = {} if branches else {index: (0, 0)}
         for start in set().union(*branches):
             counts = {branch[start] for branch in branches if start in branch}
-            depths[index][start] = max(counts) + is_map(operation)
+            fewest, most = min(count for count, _ in counts), max(count for _, count in counts)
+            depths[index][start] = fewest + is_map(operation), most + is_map(operation)
             if len(counts) > 1 and operation.join in ("add", "concatenate"):
                 operations[index] = operation.replace(kinds=(*operation.kinds, LayerKind.SKIP))
     return Trace(operations=tuple(operations))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+import torch
 from torch import Tensor
 
 from assignment.kinds.model.child.builds import WorkingModel
@@ -18,6 +19,9 @@ from assignment.kinds.model.measures.probes import (
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 from assignment.trace.tensors import agree
+
+LARGEST_SCORE = 5000
+SOME_PADDING = 6  # positions. After many more, an RNN has forgotten how many there were
 
 
 def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
@@ -44,27 +48,27 @@ def own_dependences(working: WorkingModel) -> Iterator[Dependence]:
 
 
 def _follows_amount_of_padding(working: WorkingModel) -> bool:
-    """Pad the shortest sample further. It has some padding already, as far as a kernel reaches."""
+    """Pad a sample further. It has some padding already, as far as a kernel may reach."""
     long = working.built
     for name, middle in long.maker.task.middle_lengths().items():
         short = long.at_lengths({name: middle})
         few, many = short.batch(working.batch), long.batch(working.batch)
-        masks = []
+        real, has_mask = max(1, middle - SOME_PADDING), False
         for given, own, padded in zip(long.spec.inputs, few.tensors, many.tensors, strict=True):
-            if given.is_mask and own.shape != padded.shape:
-                masks.append(own)
+            if given.is_mask and given.axis_of(name):
+                own[-1], has_mask = torch.arange(middle) < real, True
                 padded.fill_(False)
             _corner(padded, own).copy_(own)
-        if not masks or masks[0].all():
+        if not has_mask or real == middle:
             continue
         before, after = short.scores("eval", few), long.scores("eval", many)
         axis = long.spec.outputs[0].axis_of(name)
         if before is None or after is None or (before.shape != after.shape and not axis):
             continue
-        row = int(masks[0].sum(1).argmin())
-        if axis:
-            before = before.narrow(axis, 0, int(masks[0][row].sum()))
-        if not agree(before[row], _corner(after, before)[row], OTHER_KERNEL):
+        before = before.narrow(axis, 0, real) if axis else before
+        before, after = before[-1], _corner(after, before)[-1]
+        unmasked = before.abs() < LARGEST_SCORE  # a score of -1e9 would hide any change beside it
+        if not agree(before[unmasked], after[unmasked], OTHER_KERNEL):
             return True
     return False
 
