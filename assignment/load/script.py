@@ -135,7 +135,7 @@ class Script:
         return found
 
     def file_writers(self, files: set[str]) -> list[Statement]:
-        """The statements that write one of these files, which they may know by a variable."""
+        """The statements that may write files of these names, through variables and calls too."""
         self._effort.spend(len(self.statements))
         stems = {name.rpartition(".")[0] for name in files}  # `np.save` adds the ending itself
         paths: set[str] = set()
@@ -239,7 +239,7 @@ class Script:
             if statement.parent and (owner := _given_attribute(node)):
                 usage.changes |= held.get(owner, set())
             value = given_value(node)
-            wholes = wholes_of(value) - (self.tasks if isinstance(value, ast.Call) else set())
+            wholes = wholes_of(value)
             tasks = usage.reads & self.tasks if isinstance(value, COLLECTIONS) else set()
             if isinstance(node, ast.For):
                 tasks = (usage.reads & self.tasks).union(*(held.get(it, ()) for it in usage.reads))

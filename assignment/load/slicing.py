@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
+from assignment.load.archives import safe_path
 from assignment.load.cells import stem_of
 from assignment.load.program import Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
@@ -21,6 +22,7 @@ from assignment.load.withheld import defined_under_condition, not_run, reasons_f
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
+MAKES_FOLDER = {"makedirs", ".makedirs", ".mkdir"}
 READS_ENVIRONMENT = {"environ", "getenv"}
 
 # The highest role that may run for a name, by how surely the checks use that name.
@@ -280,14 +282,28 @@ class Slice:
                     self._keep(Need(script, "", END, LIKELY), statement)
 
     def _follow_files(self) -> None:
-        """Let the setup make the files that kept code names, if none was handed in."""
-        new = {name for it in self.files if self._is_new("file", name := base_name(it))}
-        absent = new.difference(self.code.files_by_name) if new else set()
-        for statement in self.script.file_writers(absent) if absent else ():
-            whole = [statement, *statement.inside]
-            if all(each.role <= Role.SETUP for each in whole):
+        """Let the setup make the files and folders that kept code names, if none was handed in.
+
+        A line that only may write such a file could be slow or harmful, so it needs `as_run`.
+        """
+        new = {it for it in self.files if self._is_new("file", it)}
+        absent = {it for it in new if base_name(it) not in self.code.files_by_name}
+        if not absent:
+            return
+        inside = {it for it in absent if safe_path(it) == it}
+        writers = set(self.script.file_writers(set(map(base_name, absent))))
+        for statement in self.script.statements:
+            usage, whole = statement.usage, [statement, *statement.inside]
+            makes_folder = bool(usage.calls & MAKES_FOLDER) and not statement.declares
+            if not (makes_folder or statement in writers):
+                continue
+            if any(each.role > Role.SETUP for each in whole):
+                continue
+            if makes_folder or usage.files & inside or self._as_run:
                 for each in whole:
                     self._keep(Need(self.script, "", END, UNLIKELY), each)
+            else:
+                self.overrules = True
 
     def _follow_environment(self) -> None:
         """`os.environ` is the one part of a library in which students keep their own settings."""

@@ -21,6 +21,10 @@ CHANGES_ITS_OWNER = re.compile(
     r"\.(append|extend|insert|update|add(_\w+)?|setdefault|pop\w*|remove|register\w*|\w*[^_]_)"
 )
 CHANGES_ITS_ARGUMENT = re.compile(r"setattr|\.shuffle|\.\w*[^_]_")
+GIVES_OWN_PARTS = re.compile(
+    r"values|items|get|setdefault|(named_)?(parameters|buffers|modules|children)|view|detach"
+    r"|add_\w+_group|add_(sub)?parsers?"
+)
 GIVES_PARTS = {"vars", "getattr", "enumerate", "zip", "list", "tuple", "reversed", "iter", "next"}
 FILE_NAME = re.compile(r"[^\n\0\ud800-\udfff]{1,200}\.[A-Za-z]\w{0,11}")
 
@@ -91,14 +95,16 @@ def roots_of(nodes: Iterable[ast.AST]) -> set[str]:
 
 
 def wholes_of(value: ast.AST | None) -> set[str]:
-    """The names whose values this may be a part of: `a` for `a.b`, `a.b()`, `vars(a)` and `[a]`."""
+    """The names whose values this may be a part of: `a` for `a.b`, `a.values()` and `vars(a)`."""
     names: set[str] = set()
     waiting = [value]
     while waiting:
         match waiting.pop():
             case ast.Name(name):
                 names.add(name)
-            case ast.Attribute(whole) | ast.Subscript(whole) | ast.Call(ast.Attribute(whole)):
+            case ast.Attribute(whole) | ast.Subscript(whole):
+                waiting.append(whole)
+            case ast.Call(ast.Attribute(whole, method)) if GIVES_OWN_PARTS.fullmatch(method):
                 waiting.append(whole)
             case ast.Call(ast.Name(function), arguments) if function in GIVES_PARTS:
                 waiting += arguments

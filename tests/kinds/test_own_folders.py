@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+import torch
 
 from assignment.kinds.lab import read_lab
+from assignment.kinds.stand_in_files import stand_in_files
+from assignment.load.program import Program
 from tests.kinds.model.judging import findings, judged
 
 IMPORTS = "import json, logging, os\nfrom pathlib import Path\nimport torch\nfrom torch import nn\n"
@@ -74,7 +77,11 @@ def test_a_file_that_was_handed_in_exists_under_its_old_path(folder):
     [
         "torch.save([1], FOLDER + '/kept'); assert torch.load(FOLDER + '/kept') == [1]",
         "Path(FOLDER, 'kept').write_text('new'); assert Path(FOLDER, 'kept').read_text() == 'new'",
-        "torch.save([1], FOLDER + '/another')",
+        "import numpy; numpy.savez(Path(FOLDER, 'kept').open('wb'), [1])",
+        "import zipfile; zipfile.ZipFile(FOLDER + '/kept', 'w').close()",
+        "os.remove(FOLDER + '/kept'); torch.save([1], FOLDER + '/kept')",
+        "torch.save([1], FOLDER + '/new'); os.replace(FOLDER + '/new', FOLDER + '/kept')",
+        "assert os.listdir(FOLDER) == ['kept']",
         "assert open(FOLDER + '/kept').read() == 'trained'",
     ],
 )
@@ -84,3 +91,11 @@ def test_a_check_leaves_the_files_of_the_student_as_they_were(line, is_absolute,
     assert result.passed, findings(result)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"kept": "trained"}
     assert Path.cwd() == tmp_path
+
+
+def test_a_function_that_is_kept_from_a_check_is_the_real_one_afterwards(tmp_path):
+    (tmp_path / "kept").write_text("old")
+    with stand_in_files(Program(name="")):
+        save = torch.save
+    save([1], "kept")
+    assert torch.load("kept") == [1]

@@ -1,9 +1,9 @@
-"""A notebook or a main script may finish an answer that it imports. The answers are invented."""
+"""Code that an answer may need, or may not, gives another version. The answers are invented."""
 
 import pytest
 
 from assignment.load.execute import load
-from tests.load.students import answers_in, model, notebook
+from tests.load.students import answers_in, model, notebook, output
 
 CONFIG = "class Config:\n    value = 'wrong'\n\ndef prepare():\n    Config.value = 'right'\n"
 FILES = {"config.py": CONFIG, "models.py": "from config import Config\n" + model("Config.value")}
@@ -41,3 +41,23 @@ def test_a_later_change_to_another_module_leaves_the_answer_as_written_to_be_tri
     script = f"import config\nfrom helper import value\n{model('value()')}config.V = 'wrong'\n"
     files = {"models.py": script, "helper.py": helper, "config.py": "V = 'right'\n"}
     assert "right" in outputs(answers_in(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    ("setup", "value"),
+    [
+        ("PATH = 'v.txt'\nwith open(PATH, 'w') as f:\n    f.write('right')", "open(PATH).read()"),
+        ("HERE = '.'\nPath(f'{HERE}/v.txt').write_text('right')", "open('./v.txt').read()"),
+        (
+            "def prepare():\n    Path('v.txt').write_text('right')\nprepare()",
+            "open('v.txt').read()",
+        ),
+        ("import numpy as np\nnp.save('v', 'right')", "str(np.load('v.npy'))"),
+    ],
+)
+def test_a_line_that_may_write_a_missing_file_runs_only_in_a_later_version(setup, value, tmp_path):
+    answers = answers_in(tmp_path, f"from pathlib import Path\n{setup}\n{model(value)}")
+    with pytest.raises(FileNotFoundError):
+        output(answers)
+    [other] = answers.others["Model"]
+    assert load(other)().forward() == "right"
