@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from assignment.errors import UserError
 from assignment.kinds.common.crashes import is_unwritten
+from assignment.kinds.stand_in_files import stand_in_files
 from assignment.learn.own_loop import LossNotUsed
 from assignment.load.code_hash import hash_of
 from assignment.spec.records import Location, source_line
@@ -24,7 +25,8 @@ def loaded(answer: Answer) -> object:
         message = ": ".join(str(part) for part in (problem.at, problem.message) if part)
         raise UserError(f"{message} ({problem.hint})" if problem.hint else message)
     try:
-        return answer.load()
+        with stand_in_files(program):  # it may save a file without the training that fills it
+            return answer.load()
     except (Exception, SystemExit) as error:
         crash = crash_of(error, answer.locate)
         at = crash.at or program.definition

@@ -159,6 +159,16 @@ def test_arguments_are_the_given_then_the_students_then_the_labs():
     assert run.record.arguments == read_lab("mnist").task("TwoLinearModel").variants()[0]
 
 
+def test_loading_a_model_to_train_does_not_save_over_its_trained_part(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("weights")
+    torch.save(3.0, folder / "scale.pt")
+    path = f"{str(folder)!r} + '/' + 'scale.pt'"
+    setup = f"torch.save(0.0, {path})\nSCALE = torch.load({path})\n"
+    saved(setup + linear("self.fc(SCALE * x.flatten(1))"))
+    train("LinearModel", epochs=1)
+    assert torch.load(folder / "scale.pt") == 3
+
+
 def test_the_code_hash_follows_the_code_and_not_its_comments():
     hashes = []
     for forward in (
