@@ -18,7 +18,6 @@ from assignment.load.usage import (
     IMPORTS,
     Routine,
     Usage,
-    base_name,
     given_value,
     roots_of,
     wholes_of,
@@ -27,8 +26,6 @@ from assignment.load.usage import (
 BUILT_IN = frozenset(dir(builtins))
 NEVER_CALLABLE = (ast.Constant, ast.BinOp, ast.JoinedStr, ast.Compare, ast.List, ast.Dict)
 COLLECTIONS = (ast.List, ast.Tuple, ast.Dict)
-WRITES_FILE = {"w", "wb", "save", "savez", "savetxt", "write_text", "write_bytes"}
-JOINS_PATHS = {"Path", ".Path", ".join", "str"}
 KIT = __name__.partition(".")[0]
 
 
@@ -133,27 +130,6 @@ class Script:
                 changers = self._changers.get(own, []) if by_name or home in target.scripts else []
                 found += [each for each in changers if by_name or name in each.usage.words]
         return found
-
-    def file_writers(self, files: set[str]) -> list[Statement]:
-        """The statements that may write files of these names, through variables and calls too."""
-        self._effort.spend(len(self.statements))
-        stems = {name.rpartition(".")[0] for name in files}  # `np.save` adds the ending itself
-        paths: set[str] = set()
-
-        def names_one(usage: Usage) -> bool:
-            return not files.isdisjoint(map(base_name, usage.files))
-
-        def writes(usage: Usage) -> bool:
-            is_meant = names_one(usage) or usage.reads & paths or usage.words & stems
-            return bool(usage.words & WRITES_FILE and is_meant)
-
-        for usage in (each.usage for each in self.statements):
-            if names_one(usage) or (usage.reads & paths and usage.calls <= JOINS_PATHS):
-                paths |= usage.binds
-
-        callees = (each.called_as for each in self._routines if writes(each.usage))
-        direct = [each for each in self.statements if writes(each.usage)]
-        return direct + self.callers(filter(None, callees))
 
     def last_binding(self, name: str) -> Statement | None:
         return next((each.statement for each in reversed(self.writes(name)) if each.binds), None)

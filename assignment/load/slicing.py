@@ -11,8 +11,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
-from assignment.load.archives import safe_path
 from assignment.load.cells import stem_of
+from assignment.load.preparations import READS_ENVIRONMENT, environment_setters, file_makers
 from assignment.load.program import Problem
 from assignment.load.script import BUILT_IN, ImportTarget, Script, Write
 from assignment.load.statements import Role, Statement
@@ -22,8 +22,6 @@ from assignment.load.withheld import defined_under_condition, not_run, reasons_f
 
 END = 10**9  # the index after every statement
 LOOKS_UP_BY_TEXT = {"globals", "vars", "eval", "exec"}
-MAKES_FOLDER = {"makedirs", ".makedirs", ".mkdir"}
-READS_ENVIRONMENT = {"environ", "getenv"}
 
 # The highest role that may run for a name, by how surely the checks use that name.
 VITAL = Role.TRAINING
@@ -288,31 +286,19 @@ class Slice:
         """
         new = {it for it in self.files if self._is_new("file", it)}
         absent = {it for it in new if base_name(it) not in self.code.files_by_name}
-        if not absent:
-            return
-        inside = {it for it in absent if safe_path(it) == it}
-        writers = set(self.script.file_writers(set(map(base_name, absent))))
-        for statement in self.script.statements:
-            usage, whole = statement.usage, [statement, *statement.inside]
-            makes_folder = bool(usage.calls & MAKES_FOLDER) and not statement.declares
-            if not (makes_folder or statement in writers):
-                continue
-            if any(each.role > Role.SETUP for each in whole):
-                continue
-            if makes_folder or usage.files & inside or self._as_run:
-                for each in whole:
-                    self._keep(Need(self.script, "", END, UNLIKELY), each)
+        self.code.effort.spend(len(self.script.statements) if absent else 0)
+        for statement, is_sure in file_makers(self.script, absent) if absent else ():
+            if is_sure or self._as_run:
+                self._keep(Need(self.script, "", END, UNLIKELY), statement)
             else:
                 self.overrules = True
 
     def _follow_environment(self) -> None:
-        """`os.environ` is the one part of a library in which students keep their own settings."""
         if self.words & READS_ENVIRONMENT and self._is_new("environment"):
             self.code.effort.spend(len(self.script.statements))
-            for each in self.script.statements[: self._until]:
-                sets = "environ" in each.usage.words and "os" in each.usage.changes
-                if sets and each.role <= Role.SETUP:
-                    self._keep(Need(self.script, "", END, UNLIKELY), each)
+            for statement in environment_setters(self.script):
+                if statement.index < self._until:
+                    self._keep(Need(self.script, "", END, UNLIKELY), statement)
 
     def _horizon(self, script: Script, name: str, reader: Statement) -> int:
         """The index from which `name` belongs to other code, and no longer to the answer."""
