@@ -44,6 +44,7 @@ def command(
     gc.freeze()
     gc.set_threshold(10_000)  # most of what grading makes is freed with no collection
     gc.enable()
+    sys.setswitchinterval(0.0005)  # or a child waits up to 5 ms for the thread that serves it
     chosen = tuple(student or ())
     options = GradeOptions(
         jobs, device, not no_sandbox, chosen, data, scheduler, drop_others=drop_others
