@@ -33,6 +33,8 @@ def stand_in_files(program: Program) -> Iterator[None]:
         stand_ins: list[tuple[object, str, Callable[..., Any]]] = [
             *((owner, "open", files.open) for owner in (builtins, io, Path)),
             (os, "stat", files.read),
+            # On Windows these do not go through `stat`.
+            *((os.path, name, files.exists) for name in ("exists", "isfile")),
             (torch, "save", files.save),
             *((os, name, files.remove) for name in ("remove", "unlink")),
             *((os, name, files.move) for name in ("rename", "replace")),
@@ -82,6 +84,9 @@ class StandInFiles:
             if namesake := self._handed_in(path):
                 return real(namesake, *args, **kwargs)
             raise
+
+    def exists(self, real: Any, path: Any) -> bool:
+        return bool(real(path) or _key(path) in self._stand_ins or self._handed_in(path))
 
     def remove(self, real: Any, path: Any) -> None:
         if not (self._stand_ins.pop(_key(path), None) or self._is_students(path)):
