@@ -26,12 +26,12 @@ def command(
         from assignment.report.terminal.report import Report
         from assignment.report.terminal.submission import receipt
         from assignment.workspace.checking import Checker
-        from assignment.workspace.submitting import missing_pictures, pack, unanswered, zip_path
+        from assignment.workspace.submitting import gaps_in, pack, zip_path
 
         checker = Checker(path, lab)
         out = out or zip_path(path, checker.lab)
         entries = pack(path, checker.lab, out, include or (), checker.local.support)
         result = checker.run(runner)
     Report(result).show()
-    blank, pictures = unanswered(out, path, checker.lab), missing_pictures(out, path, checker.lab)
-    make_console().print(receipt(out, entries, result, blank, pictures))
+    gaps = gaps_in(out, path, checker.lab)
+    make_console().print(receipt(out, entries, result, gaps.unanswered, gaps.pictures))

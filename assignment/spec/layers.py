@@ -20,3 +20,4 @@ class LayerKind(str, Enum):
 
 
 WITH_WEIGHTS = frozenset({LayerKind.AFFINE, LayerKind.CONVOLUTION, LayerKind.EMBEDDING})
+LEAST_MASK = 5000  # a score of this size may be a mask's value: BERT masks with -10,000

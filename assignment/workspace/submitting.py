@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import tempfile
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from assignment.errors import UserError
 from assignment.files import write_atomically
@@ -58,19 +59,18 @@ def pack(
     return list(entries)
 
 
-def unanswered(packed: Path, path: Path, lab: Lab) -> dict[str, State]:
-    """The questions for which the grader will find no answer in the zip."""
-    writing = Writing(packed, _given(path, lab))
-    states = {name: writing.answer(name).state for name in lab.asked}
-    return {name: state for name, state in states.items() if state != "answered"}
+class Gaps(NamedTuple):
+    """What the marker will not find in the zip."""
+
+    unanswered: Mapping[str, State]
+    pictures: list[str]  # that the answers link to
 
 
-def missing_pictures(packed: Path, path: Path, lab: Lab) -> list[str]:
-    """The pictures that the answers link to, and that the marker will not see."""
+def gaps_in(packed: Path, path: Path, lab: Lab) -> Gaps:
     writing = Writing(packed, _given(path, lab))
-    for name in lab.asked:
-        writing.answer(name)  # this follows the links
-    return list(writing.attachments.missing)
+    states = {name: writing.answer(name).state for name in lab.asked}  # this follows the links too
+    unanswered = {name: state for name, state in states.items() if state != "answered"}
+    return Gaps(unanswered, list(writing.attachments.missing))
 
 
 def _given(path: Path, lab: Lab) -> Given:

@@ -17,7 +17,7 @@ from assignment.kinds.model.contract import ModelContract
 from assignment.report.terminal.shown import as_text
 from assignment.report.terminal.submission import receipt
 from assignment.spec.result import Result
-from assignment.workspace.submitting import missing_pictures, pack, unanswered
+from assignment.workspace.submitting import gaps_in, pack
 from tests.grade.classes import grade_here
 from tests.workspace.desk import (
     IMPORTS,
@@ -158,20 +158,20 @@ def test_submit_packs_answers_with_their_pictures_and_names_a_blank_one(tmp_path
     answers.write_text(answers.read_text().replace("YOUR ANSWER HERE", "See ![](loss.png)", 1))
     for _ in range(2):  # the second time, the first zip is in the folder
         assert pack(folder, mnist, out) == ["models.py", "answers.md", "loss.png"]
-    missing = unanswered(out, folder, mnist)
+    missing = gaps_in(out, folder, mnist).unanswered
     said = as_text(receipt(out, [], Result(lab="mnist", tasks={}), missing))
     assert (
         "`comparison` is blank" in said and "choices" not in said and "upload this file" not in said
     )
     pack(folder, mnist, out, [folder / "diary.md"])
-    assert unanswered(out, folder, mnist) == {"comparison": "unsure"}
+    assert gaps_in(out, folder, mnist).unanswered == {"comparison": "unsure"}
     edit_notebook(folder, "written-comparison", "The convolution shares its weights.")
     pack(folder, mnist, out)
-    assert not unanswered(out, folder, mnist)
-    assert not missing_pictures(out, folder, mnist)
+    assert not gaps_in(out, folder, mnist).unanswered
+    assert not gaps_in(out, folder, mnist).pictures
     (folder / "loss.png").unlink()
     pack(folder, mnist, out)
-    pictures = missing_pictures(out, folder, mnist)
+    pictures = gaps_in(out, folder, mnist).pictures
     assert "picture loss.png" in as_text(
         receipt(out, [], Result(lab="mnist", tasks={}), {}, pictures)
     )

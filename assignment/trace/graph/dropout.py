@@ -15,7 +15,7 @@ from assignment.trace.graph.regions import regions_of, segments_of
 from assignment.trace.tensors import agree, comparable
 
 DEVIATIONS = 4  # how far chance may move the share of dropped values
-UNHEARD_OF = 6
+UNHEARD_OF = 6  # a number in the code that is further from that share is not the rate
 
 
 def mark_dropout(graph: Graph) -> None:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from assignment.kinds.comparison.evidence import Value, as_stored
+from assignment.spec.layers import LEAST_MASK
 from assignment.spec.records import Shape
 
 EXACT = 1e-6  # the tolerance for integers that an answer gives as floats
 NOISE = 1e-7  # what float32 arithmetic leaves of an exact zero
 FLOAT32_ERROR = 2e-5  # more than this is unusual
 MOST_ROUNDING = 1e-3
-LEAST_MASK = 5000  # BERT masks with -10,000
 
 Path = tuple[int | str, ...]  # to a part of a result
 FloatRule = Literal["same", "or wider", "any"]  # the dtypes that may stand for a float

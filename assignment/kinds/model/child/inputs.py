@@ -16,11 +16,11 @@ from assignment.kinds.model.measures.probes import (
     culprit_at,
     replays_on_other_samples,
 )
+from assignment.spec.layers import LEAST_MASK
 from assignment.trace.graph.nodes import Graph, Node
 from assignment.trace.graph.operators import LAYOUT
 from assignment.trace.tensors import agree
 
-LARGEST_SCORE = 5000
 SOME_PADDING = 6  # positions. After many more, an RNN has forgotten how many there were
 
 
@@ -67,7 +67,7 @@ def _follows_amount_of_padding(working: WorkingModel) -> bool:
             continue
         before = before.narrow(axis, 0, real) if axis else before
         before, after = before[-1], _corner(after, before)[-1]
-        unmasked = before.abs() < LARGEST_SCORE  # a score of -1e9 would hide any change beside it
+        unmasked = before.abs() < LEAST_MASK  # a score of -1e9 would hide any change beside it
         if not agree(before[unmasked], after[unmasked], OTHER_KERNEL):
             return True
     return False
