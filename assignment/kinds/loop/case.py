@@ -56,6 +56,19 @@ class LoopCase(Case[LoopContract]):
                     run.at,
                 )
 
+    def device_faults(self) -> Iterator[Finding]:
+        """A loop that takes `device` must work where that is a GPU."""
+        if (fault := self.section(Loop).device_fault) is None:
+            return
+        mistake = "tensor left behind"
+        found = "a tensor from this line is on the CPU, and is used with one on the GPU"
+        hint = "the loader gives its batches on the CPU, and `to` returns a new tensor"
+        if fault.kind == "numpy":
+            mistake, found = "goes through numpy", "a tensor on the GPU is given to NumPy"
+            hint = "NumPy works only on the CPU. Take a plain number out of the tensor first"
+        expected = "your code also works if `device` is a GPU, and the model is there"
+        yield self.finding(mistake, expected, found, hint, fault.at)
+
     def blame_uncalled(self, methods: str, finding: Finding) -> Finding:
         """Blame a line such as `optimizer.step`, which names one of `methods` and does nothing."""
         statement = re.compile(rf"\s*[\w.]+\.({methods})\s*(#.*)?")

@@ -13,7 +13,8 @@ from assignment.kinds.comparison.child.results import value_of, why_unusable
 from assignment.kinds.comparison.evidence import Value
 from assignment.kinds.loop.contract import LoopContract
 from assignment.kinds.loop.evidence import ROUNDING, Event, Gradient, Loop, ReportedRun, Snapshots
-from assignment.kinds.loop.fixture import EPOCHS, LoopFixture, RecordingSGD, fixtures_for, flat
+from assignment.kinds.loop.fixture import LoopFixture, fixtures_for, flat
+from assignment.kinds.loop.portability import device_fault
 from assignment.spec.recording import Recording
 from assignment.trace.harness import Harness
 from assignment.trace.line_tracer import ReturnTracer
@@ -36,10 +37,11 @@ def observe_loop(
         if dtype is torch.float64:
             fixture.use_dtype(dtype)
         recorder = LoopRecorder(fixture, harness)
-        runs.append(recorder.run(answer, job.task))
+        runs.append(recorder.run(answer))
         steps.append(len(stepped_from := recorder.stepped_from[: fixture.due]))
         weights += [*stepped_from, flat(recorder.weights)]
-    yield Loop(runs=tuple(runs))
+    fault = device_fault(answer, job.task, harness) if "device" in job.task.takes else None
+    yield Loop(runs=tuple(runs), device_fault=fault)
     yield Recording(pack(Snapshots(steps=tuple(steps)), weights))
 
 
@@ -53,20 +55,13 @@ class LoopRecorder:
         # A plain function, so that a deep copy of the model reports here too.
         fixture.model.on_forward = lambda model, scores: self._on_forward(model, scores)
 
-    def run(self, loop: Any, task: LoopContract) -> ReportedRun:
-        fixture, tracer = self.fixture, ReturnTracer(self.harness.locate)
-        given = {
-            "model": fixture.model.train(not task.trains),
-            "loader": fixture.loader,
-            "loss_function": fixture.loss_function,
-            "optimizer": RecordingSGD(self.weights, self._on_optimizer),
-            "epochs": EPOCHS,
-            "device": torch.device("cpu"),
-        }
+    def run(self, loop: Any) -> ReportedRun:
+        arguments = self.fixture.arguments(torch.device("cpu"), self._on_optimizer)
+        tracer = ReturnTracer(self.harness.locate)
 
         def call() -> tuple[Value, bool]:
             with tracer:
-                result = loop(*(given[name] for name in task.takes))
+                result = loop(*arguments)
             trainable = torch.is_grad_enabled() and all(w.requires_grad for w in self.weights)
             return value_of(result), not trainable
 

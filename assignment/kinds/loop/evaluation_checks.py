@@ -10,7 +10,8 @@ from assignment.spec.result import Finding
 
 
 def result(case: LoopCase) -> list[Finding]:
-    return first(case.failures()) or first(map(case.wrong_result, case.runs))
+    wrong = first(case.failures()) or first(map(case.wrong_result, case.runs))
+    return wrong or first(case.device_faults())
 
 
 def mode(case: LoopCase) -> Iterator[Finding]:

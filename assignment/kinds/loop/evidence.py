@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from assignment.kinds.common.evidence import Section
 from assignment.kinds.comparison.evidence import Value
+from assignment.kinds.devices.evidence import DeviceFault
 from assignment.spec.failures import Crash
 from assignment.spec.records import Location, Record
 
@@ -51,6 +52,7 @@ class Loop(Section):
 
     unusable: str | None = None  # how the definition differs from what can be called
     runs: tuple[ReportedRun, ...] = ()
+    device_fault: DeviceFault | None = None
 
 
 class Snapshots(Record):

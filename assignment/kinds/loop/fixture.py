@@ -83,7 +83,7 @@ class LoopFixture:
     """A model and its data: a few full batches, and a short one on which it does far worse."""
 
     def __init__(self, task: LoopContract, batch_size: int) -> None:
-        self.model = Classifier(task)
+        self.task, self.model = task, Classifier(task)
         self.loss_function = nn.CrossEntropyLoss(label_smoothing=SMOOTHING)
         with torch.no_grad():
             self.model.hidden.weight.normal_()
@@ -99,6 +99,18 @@ class LoopFixture:
         self.loader = DataLoader(self.dataset, batch_size)
         self.batches = list(zip(inputs.split(batch_size), labels.split(batch_size), strict=True))
         self.due = len(self.batches) * (EPOCHS if "epochs" in task.takes else 1)  # updates
+
+    def arguments(self, device: torch.device, note: Callable[[str], None]) -> list[object]:
+        """What a loop is called with. The model arrives in the mode that the loop must change."""
+        given = {
+            "model": self.model.train(not self.task.trains),
+            "loader": self.loader,
+            "loss_function": self.loss_function,
+            "optimizer": RecordingSGD(self.model.parameters(), note),
+            "epochs": EPOCHS,
+            "device": device,
+        }
+        return [given[name] for name in self.task.takes]
 
     def use_dtype(self, dtype: torch.dtype) -> None:
         """Give a loop the same weights and data, in the dtype that its student works in."""

@@ -21,6 +21,8 @@ def updates(case: LoopCase) -> Iterator[Finding]:
         expected = "one update for each batch, with only the gradients of that batch"
         finding = case.finding(mistake, expected, found, hint, at)
         yield case.blame_uncalled("zero_grad|backward|step", finding)
+    else:
+        yield from case.device_faults()
 
 
 def mode(case: LoopCase) -> Iterator[Finding]:
