@@ -7,7 +7,7 @@ from itertools import chain
 
 from assignment.kinds.common.checks import Blocked, Check, first
 from assignment.kinds.comparison.checks.case import ExampleCase, Pair
-from assignment.kinds.comparison.checks.values import described, side_by_side
+from assignment.kinds.comparison.checks.values import FloatRule, described, side_by_side
 from assignment.kinds.comparison.checks.wording import Explanation, part_name
 from assignment.kinds.comparison.evidence import Value
 from assignment.spec.inputs import DrawnDataset
@@ -27,7 +27,9 @@ def items(case: ExampleCase) -> list[Finding]:
 def _item_faults(case: ExampleCase, pair: Pair) -> Iterator[Finding | None]:
     _, call, reference = pair
     yield case.crash(pair)
-    yield case.mismatch(pair, call.result, "data")
+    # A model refuses a batch of wider floats, unless its student works in float64 throughout.
+    float_rule: FloatRule = "or wider" if case.job.program.in_float64 else "same"
+    yield case.mismatch(pair, call.result, "data", float_rule)
     # The type of a label decides the dtype of a batch.
     for path, wanted, label in side_by_side(reference.result, call.result):
         if case.task.types and _is_integer(wanted) and not _is_integer(label):

@@ -108,6 +108,16 @@ BirdsAndAirplanes:
             return len(self.items)
         def __getitem__(self, i):
             return self.items[i][0], self.items[i][1] / 2  # fails items: wrong type
+  images in a float64 array: |
+    class BirdsAndAirplanes(Dataset):
+        def __init__(self, source):
+            self.labels = [label // 2 for _, label in source if label in (0, 2)]
+            self.images = np.zeros((len(self.labels), *source[0][0].shape))
+            self.images[:] = [image.numpy() for image, label in source if label in (0, 2)]
+        def __len__(self):
+            return len(self.labels)
+        def __getitem__(self, i):
+            return torch.from_numpy(self.images[i]), self.labels[i]  # fails items: wrong type
   relabels on every reading: |
     class BirdsAndAirplanes(Dataset):
         def __init__(self, source):

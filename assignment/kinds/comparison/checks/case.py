@@ -79,11 +79,13 @@ class ExampleCase(Case[ExampleT]):
         finding = crash_finding(crash, expected, self.definition, self.job.program.code())
         return finding.replace(hint=_about_hidden(pair.seeded) + finding.hint)
 
-    def mismatch(self, pair: Pair, found: Value, name: str) -> Finding | None:
+    def mismatch(
+        self, pair: Pair, found: Value, name: str, float_rule: FloatRule = "or wider"
+    ) -> Finding | None:
         """How `found` differs from the solution's result, which the student knows as `name`."""
         expected, tolerance = pair.reference.result, self.task.tolerance_at("single")
         noise = NOISE + max(map(rounding_allowed, pair.reference.of("values")), default=0)
-        explanation = self.explained(pair, expected, found, name, tolerance, noise, "or wider")
+        explanation = self.explained(pair, expected, found, name, tolerance, noise, float_rule)
         return explanation and self.finding_on(pair, explanation)
 
     def explained(
