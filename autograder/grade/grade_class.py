@@ -133,6 +133,7 @@ def _update_class(
         title=staff_lab.lab.title,
         students=tuple(graded),
         unmatched=(*intake.unmatched, *(_earlier_unmatched(folder, intake) if plan.kept else ())),
+        lost=tuple(sorted(faults.keys() - graded.keys())),
         outdated=tuple(outdated),
         questions=staff_lab.questions,
         wordings=wordings,

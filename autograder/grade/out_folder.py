@@ -97,7 +97,7 @@ class OutFolder:
     def restore_folders(self) -> None:
         """A deleted folder is a lost result. Only dropping takes a student out of the class."""
         run = self.last_run()
-        for student in run.students if run else ():
+        for student in (*run.students, *run.lost) if run else ():
             if not (self.path / DROPPED / student).exists():
                 student_folder(self.path, student).mkdir(parents=True, exist_ok=True)
 

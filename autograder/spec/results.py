@@ -101,6 +101,7 @@ class ClassRecord(Record):
     title: str
     students: tuple[str, ...]
     unmatched: tuple[str, ...] = ()  # files that belong to no student, each with the reason
+    lost: tuple[str, ...] = ()  # students who have no result, and were not dropped
     outdated: tuple[str, ...] = ()  # students whose result is from another rubric or lab
     questions: dict[str, Question] = {}
     wordings: tuple[Wording, ...] = ()  # each version of the lab that this folder has seen

@@ -94,6 +94,17 @@ def test_a_deleted_folder_takes_no_latecomer_out_of_the_class(place, work_is_gon
     assert export(place / "out", roster=ROSTER).scores()["cy"] == score
 
 
+def test_a_lost_result_stays_lost_when_its_empty_folder_is_deleted(place):
+    grade_here(place, work="late")
+    shutil.rmtree(place / "late")
+    for _ in range(2):
+        shutil.rmtree(place / "out/students/cy")
+        assert grade_here(place).returncode == 1
+    shutil.rmtree(place / "out/students/cy")
+    assert export(place / "out", roster=ROSTER).scores()["cy"] == ""
+    assert grade_here(place, "--drop-others").returncode == 0
+
+
 def test_a_reworded_question_changes_no_answer(place):
     def ask(question):
         with (write_lab(place / "lab", questions={"why": 5}) / "lab.yaml").open("a") as lab:

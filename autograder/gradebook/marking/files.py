@@ -141,8 +141,8 @@ class MarksFiles:
             for (student, item), entry in self.lost.items()
         ]
         return (
-            f"{path.name} was replaced by an older copy. A spreadsheet that was left open on it "
-            f"does this. These marks of the app are gone: {listed(changes, MOST_NAMED)}"
+            f"{path.name} was emptied, or replaced by an older copy, as a spreadsheet that was "
+            f"left open does. These marks of the app are gone: {listed(changes, MOST_NAMED)}"
         )
 
     def refuse_loss(self) -> None:

@@ -73,7 +73,7 @@ class GradedClass:
     def lost(self) -> list[str]:
         """Those who handed in work and were not dropped, but have no result in the class."""
         folders = (path.name for path in self.folder.glob(f"{STUDENTS}/[!.]*") if path.is_dir())
-        return sorted({*self.run.students, *folders} - self.students.keys())
+        return sorted({*self.run.students, *self.run.lost, *folders} - self.students.keys())
 
     def outsiders(self) -> dict[Path, str]:
         """The folders of students who are not in the class, each with what tells whose it is."""
