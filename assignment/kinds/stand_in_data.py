@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -26,7 +26,8 @@ from assignment.trace.tensors import default_dtype
 TORCHVISION = re.compile(r"\btorchvision\b"), re.compile(r"MNIST|CIFAR10")
 KIT = re.compile(r"\bassignment\b"), re.compile(r"\bdatasets\b")
 WIDGETS = re.compile(r"\btqdm"), re.compile(r"notebook|tnrange")
-WORKER_OPTIONS = ("num_workers", "persistent_workers", "prefetch_factor")
+WORKERS = re.compile(r"\bnum_workers\b")
+WORKER_OPTIONS = ("num_workers", "persistent_workers", "prefetch_factor", "timeout")
 SAMPLES = 1000
 CIFAR_CLASSES = "airplane automobile bird cat deer dog frog horse ship truck"
 
@@ -41,6 +42,8 @@ def stand_in_data(program: Program) -> Iterator[None]:
             patches.enter_context(_torchvision_data())
         if all(map(program.mentions, KIT)) and program.samples and program.data_spec:
             patches.enter_context(_lab_data(program.samples, program.data_spec))
+        if program.mentions(WORKERS):
+            patches.enter_context(_loaders_without_workers())
         if all(map(program.mentions, WIDGETS)):
             patches.enter_context(_text_progress_bars())
         yield
@@ -107,9 +110,8 @@ def _torchvision_data() -> Iterator[None]:
 
 @contextmanager
 def _used_as_real(stand_ins: tuple[type, ...]) -> Iterator[None]:
-    """Allow for code that expects the real size, or the worker processes that a child lacks."""
+    """Allow for code that expects the real size."""
     split, make_subset = data.random_split, data.Subset.__init__
-    make_loader = data.DataLoader.__init__
 
     def is_stand_in(dataset: Any) -> bool:
         if isinstance(dataset, data.Subset):
@@ -127,18 +129,23 @@ def _used_as_real(stand_ins: tuple[type, ...]) -> Iterator[None]:
             indices = [int(index) % len(dataset) for index in indices[:SAMPLES]]
         make_subset(part, dataset, indices)
 
-    def loader(batches: Any, dataset: Any, *args: Any, **options: Any) -> None:
-        if is_stand_in(dataset):
-            options = {key: value for key, value in options.items() if key not in WORKER_OPTIONS}
-        make_loader(batches, dataset, *args, **options)
-
     with (
         replaced(data, "random_split", random_split),
         replaced(data.dataset, "random_split", random_split),
         replaced(data.Subset, "__init__", subset),
-        replaced(data.DataLoader, "__init__", loader),
     ):
         yield
+
+
+def _loaders_without_workers() -> AbstractContextManager[None]:
+    """The sandbox allows no further process, and the batches are the same without one."""
+    make_loader = data.DataLoader.__init__
+
+    def loader(batches: Any, *args: Any, **options: Any) -> None:
+        kept = {key: value for key, value in options.items() if key not in WORKER_OPTIONS}
+        make_loader(batches, *args, **kept)
+
+    return replaced(data.DataLoader, "__init__", loader)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Let an answer use the files of its student's computer, such as `/content/drive` on Colab.
 
-A check replaces and removes no file of the student's, such as a checkpoint. It gets another file
-in that one's place, as it does for a path of another computer.
+A check gets another file in the place of one of the student's, such as a checkpoint, as it does for
+a path of another computer. So nothing is lost even if it is killed. `run/file_journal.py` undoes
+the changes that go past these stand-ins.
 """
 
 from __future__ import annotations
@@ -11,16 +12,18 @@ import functools
 import io
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import torch
+import numpy as np
 
 from assignment.load.program import Program
 from assignment.trace.harness import replaced
+from assignment.trace.torch_private import CHECKPOINT_WRITER
 
 # Many computers have these, each with other folders in them.
 SHARED_ROOTS = {"home", "Users", "mnt", "media", "Volumes", "scratch"}
@@ -32,15 +35,22 @@ def stand_in_files(program: Program) -> Iterator[None]:
         files = StandInFiles([*program.data, *program.support], undo)
         stand_ins: list[tuple[object, str, Callable[..., Any]]] = [
             *((owner, "open", files.open) for owner in (builtins, io, Path)),
-            (os, "stat", files.read),
+            *((os, name, files.read) for name in ("stat", "listdir", "scandir")),
             # On Windows these do not go through `stat`.
-            *((os.path, name, files.exists) for name in ("exists", "isfile")),
-            (torch, "save", files.save),
+            *((os.path, name, files.exists) for name in ("exists", "isfile", "isdir")),
+            # These keep the real `open`, or write from compiled code.
+            *((np, name, files.read) for name in ("loadtxt", "genfromtxt")),
+            (np, "savetxt", files.write),
+            (*CHECKPOINT_WRITER, files.write),
             *((os, name, files.remove) for name in ("remove", "unlink")),
             *((os, name, files.move) for name in ("rename", "replace")),
-            *((os, name, _unless_elsewhere) for name in ("mkdir", "chdir")),
-            (Path, "mkdir", _unless_elsewhere),
+            *((owner, "mkdir", files.make_folder) for owner in (os, Path)),
+            (os, "chdir", lambda real, path: None if _is_elsewhere(path) else real(path)),
+            # `shutil.copy` ends with one of these, and the sandbox allows no change of a mode.
+            *((shutil, name, lambda *_, **__: None) for name in ("copymode", "copystat")),
         ]
+        if hasattr(notebook := sys.modules["__main__"], "open"):  # IPython gives it its own
+            stand_ins.append((notebook, "open", files.open))
         for owner, name, stand_in in stand_ins:
             undo.enter_context(replaced(owner, name, _in_place_of(owner, name, stand_in)))
         yield
@@ -68,14 +78,18 @@ class StandInFiles:
         self._data, self._undo = [Path(name).absolute() for name in data], undo
         self._stand_ins: dict[str, Path] = {}
         self._made: set[str] = set()  # by the check itself
+        self._spared: set[str] = set()  # the answer believes that it has removed these
 
     def open(self, real: Any, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "r" in mode:
             return self.read(real, file, mode, *args, **kwargs)
         return real(self._for_writing(file, appends="a" in mode), mode, *args, **kwargs)
 
-    def save(self, real: Any, obj: object, f: Any, *args: Any, **kwargs: Any) -> None:
-        real(obj, self._for_writing(f), *args, **kwargs)
+    def write(self, real: Any, file: Any, *args: Any, **kwargs: Any) -> Any:
+        if _key(file):
+            file = str(self._for_writing(file))
+            io.FileIO(file, "a").close()  # so that the file journal hears of it
+        return real(file, *args, **kwargs)
 
     def read(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -86,10 +100,22 @@ class StandInFiles:
             raise
 
     def exists(self, real: Any, path: Any) -> bool:
-        return bool(real(path) or _key(path) in self._stand_ins or self._handed_in(path))
+        places = self._stand_ins.get(_key(path), path), self._handed_in(path)
+        return any(real(place) for place in places if place is not None)
+
+    def make_folder(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> None:
+        if _is_elsewhere(path):
+            self._new_stand_in(path).mkdir(exist_ok=True)
+        else:
+            real(path, *args, **kwargs)
 
     def remove(self, real: Any, path: Any) -> None:
-        if not (self._stand_ins.pop(_key(path), None) or self._is_students(path)):
+        """Code that asks twice has seen the file again, and might wait for ever for it to go."""
+        if stand_in := self._stand_ins.pop(key := _key(path), None):
+            real(stand_in)
+        elif self._is_students(path) and not Path(path).is_symlink() and key not in self._spared:
+            self._spared.add(key)
+        else:
             real(path)
 
     def move(self, real: Any, src: Any, dst: Any) -> None:
@@ -104,28 +130,44 @@ class StandInFiles:
             return self._stand_ins.get(key, file)
         is_students = self._is_students(file)
         if _is_elsewhere(file) or (is_students and not appends):
-            scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            folder = self._undo.enter_context(scratch)
-            self._stand_ins[key] = Path(folder, PureWindowsPath(file).name)
-            self._made.add(_key(self._stand_ins[key]))
-            return self._stand_ins[key]
+            return self._new_stand_in(file)
         if not is_students:
             self._made.add(key)
-        if Path(key).is_relative_to(Path.cwd()):  # the line that made its folder may not have run
-            with suppress(OSError):
-                Path(file).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # the line that made its folder may not have run
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
         return file
+
+    @functools.cached_property
+    def _root(self) -> Path:
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        return Path(self._undo.enter_context(folder))
+
+    def _new_stand_in(self, path: Any) -> Path:
+        """The stand-ins form a tree like that of their paths, so that a folder can be listed."""
+        whole = Path(_key(path))
+        stand_in = self._root.joinpath(*whole.parts[1:])
+        stand_in.parent.mkdir(parents=True, exist_ok=True)
+        self._made.add(_key(stand_in))
+        self._stand_ins[str(whole)] = stand_in
+        if _is_elsewhere(path):
+            self._stand_ins[str(whole.parent)] = stand_in.parent
+        return stand_in
 
     def _is_students(self, file: Any) -> bool:
         """Whether it holds something from before the check. What the sandbox denies stays so."""
         if (key := _key(file)) and key not in self._made:
-            with suppress(OSError), io.FileIO(file, "r+") as opened:
-                return os.fstat(opened.fileno()).st_size > 0
+            with suppress(OSError):
+                if Path(file).stat().st_size:
+                    os.close(os.open(file, os.O_WRONLY))
+                    return True
         return False
 
     def _handed_in(self, path: Any) -> Path | None:
-        """The data file that a path means on the student's computer."""
-        if not _key(path) or not ((whole := PureWindowsPath(path)).root or "\\" in str(path)):
+        """The data file that a path outside the working folder means on the student's computer."""
+        if not _key(path):
+            return None
+        whole = PureWindowsPath(path)
+        if not (whole.root or "\\" in str(path) or ".." in whole.parts):
             return None
         namesakes = (each for each in self._data if each.name == whole.name)
         return max(namesakes, key=lambda it: len({*it.parts} & {*whole.parts}), default=None)
@@ -136,11 +178,6 @@ def _key(file: Any) -> str:
     if not isinstance(file, str | Path):
         return ""
     return os.path.abspath(str(file).replace("\\", "/"))  # noqa: PTH100
-
-
-def _unless_elsewhere(real: Any, path: Any, *args: Any, **kwargs: Any) -> None:
-    if not _is_elsewhere(path):
-        real(path, *args, **kwargs)
 
 
 def _is_elsewhere(file: Any) -> bool:

@@ -29,6 +29,7 @@ from assignment.load.usage import DEFINITIONS, bound_in
 from assignment.spec.records import Location
 
 GUARD = "__guard__"
+DISPLAY = "IPython.display"
 PLAIN_TYPES = {each.__name__: each for each in (bool, int, float, str, tuple, list, dict)}
 # A code object's file name spells out the place, so that any process can read a stack dump.
 FILENAME = re.compile(r"<submission (?P<file>\S+)(?: cell (?P<cell>[0-9]{1,9}))?>")
@@ -80,7 +81,7 @@ class _Builtins(dict[str, Any]):
 
 
 class _Shell:
-    """What `get_ipython()` and `display` give in a notebook. It accepts any call."""
+    """What `get_ipython()` and `IPython.display` give in a notebook. It accepts any call."""
 
     def __getattr__(self, name: str) -> _Shell:
         return self
@@ -120,7 +121,8 @@ class _Run:
             if not any(name in source and "except" in source for source in sources):
                 scope[name] = _Shell()
         scope[GUARD] = lambda number: self._guard(namespace, scope, guarded[number])
-        namespace.update(__builtins__=scope, __file__=module.path, __getattr__=scope.attribute)
+        file = str(Path(module.path).absolute())
+        namespace.update(__builtins__=scope, __file__=file, __getattr__=scope.attribute)
         for piece in module.pieces:
             _remember(piece)
         for code in codes * module.passes:
@@ -163,8 +165,11 @@ class _Run:
         locals: Any = None,
         fromlist: Sequence[str] | None = (),
         level: int = 0,
-    ) -> ModuleType:
+    ) -> object:
         spec = "." * level + name
+        names = {spec, *(f"{spec}.{item}" for item in fromlist or ())}
+        if DISPLAY in names and f"{DISPLAY}.*" not in names:  # the grader may have no IPython
+            return _Shell()
         if spec not in links:
             return builtins.__import__(name, globals, locals, fromlist or (), level)
         parts = name.split(".")

@@ -27,6 +27,7 @@ from assignment.kinds.observe import observe, verify
 from assignment.load.archives import MB
 from assignment.load.program import Problem
 from assignment.run import scratch
+from assignment.run.file_journal import files_restored
 from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import Limits
 from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message, Setup
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from assignment.run.worker import Confine
 
 OPEN_FILES = 512
+WORKING_FOLDER = "course/lab/code"  # so that an answer may write to `../../models`
 
 Incoming = Iterator[tuple[JobRequest, bytes]]
 
@@ -54,7 +56,7 @@ def run_forked(
         faulthandler.enable(dump)
         # This handler needs no GIL, so it also answers from inside a long C call.
         faulthandler.register(signal.SIGUSR1, dump, chain=True)
-        _serve(setup, _requests_in(incoming), settings.device, confine, messages)
+        _serve(setup, _requests_in(incoming), settings, confine, messages)
 
 
 def run_spawned(settings: WorkerSettings, requests: int, messages: int) -> NoReturn:
@@ -79,7 +81,7 @@ def run_spawned(settings: WorkerSettings, requests: int, messages: int) -> NoRet
         faulthandler.enable(dump)
         threading.Thread(target=listen, daemon=True).start()
         arriving = (waiting.get() for _ in itertools.count())
-        _serve(setup, arriving, settings.device, contextlib.nullcontext, messages)
+        _serve(setup, arriving, settings, contextlib.nullcontext, messages)
 
 
 def _requests_in(incoming: io.BufferedReader) -> Incoming:
@@ -89,7 +91,7 @@ def _requests_in(incoming: io.BufferedReader) -> Incoming:
 
 
 def _serve(
-    setup: Setup, incoming: Incoming, device: str, confine: Confine, channel: int
+    setup: Setup, incoming: Incoming, settings: WorkerSettings, confine: Confine, channel: int
 ) -> NoReturn:
     def send(record: Record, data: bytes = b"") -> None:
         for part in (record.model_dump_json().encode() + b"\n", data):
@@ -109,15 +111,19 @@ def _serve(
             resolve_name(function)(*arguments)
         try:
             with confine(setup.scratch):
-                _start_device(device, setup.limits)
+                _start_device(settings.device, setup.limits)
                 _set_limits(setup.limits)
         except UserError as error:
             send(Handshake(pid=os.getpid(), refusal=str(error)))
             leave(0)
+        Path(WORKING_FOLDER).mkdir(parents=True)
+        os.chdir(WORKING_FOLDER)
+        tempfile.tempdir = str(Path.cwd().parent)
         send(Handshake(pid=os.getpid()))
         Tripwires.caught, output = caught, os.dup(1)
         for request, recording in incoming:
-            for message, data in _messages(request, recording, setup.token, heartbeat):
+            reports = _reports(request, recording, heartbeat, is_confined=bool(settings.sandbox))
+            for message, data in _messages(reports, setup.token):
                 # Checked here as well, so that the sections that count do not depend on timing.
                 if stat(output).st_size > setup.limits.output_mb * MB:
                     send(Message(token=setup.token, limit="output"))
@@ -147,7 +153,6 @@ def _isolate(setup: Setup, channel: int) -> None:
         os.dup2(output.fileno(), 2)
     os.chdir(setup.scratch)
     os.environ.update(home_variables(str(setup.scratch)))
-    tempfile.tempdir = str(setup.scratch)
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=lambda: os.close(channel))
     if sys.platform == "linux":
@@ -195,12 +200,12 @@ def _set_limits(limits: Limits) -> None:
 
 
 def _messages(
-    request: JobRequest, recording: bytes, token: str, heartbeat: Callable[[], None]
+    reports: Iterator[Evidence | Recording], token: str
 ) -> Iterator[tuple[Message, bytes]]:
     """Each message, with the bytes that follow it."""
     last = Message(token=token)
     try:
-        for report in _reports(request, recording, heartbeat):
+        for report in reports:
             if isinstance(report, Recording):
                 yield Message(token=token, size=len(report.data), sites=report.sites), report.data
             else:
@@ -214,10 +219,11 @@ def _messages(
 
 
 def _reports(
-    request: JobRequest, recording: bytes, heartbeat: Callable[[], None]
+    request: JobRequest, recording: bytes, heartbeat: Callable[[], None], is_confined: bool
 ) -> Iterator[Evidence | Recording]:
     if request.recording is not None:
         yield from verify(request.job, request.recording, recording, heartbeat)
     else:
-        with contextlib.closing(observe(request.job, heartbeat)) as reports:
+        journal = contextlib.nullcontext() if is_confined else files_restored()
+        with journal, contextlib.closing(observe(request.job, heartbeat)) as reports:
             yield from itertools.islice(reports, request.most_reports)

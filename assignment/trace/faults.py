@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import errno
+import os
 import re
 import traceback
 from collections.abc import Callable
@@ -89,7 +90,7 @@ def is_lacking_on(device: str, crash: Crash) -> bool:
 
 def _message(error: BaseException) -> str:
     try:
-        text = str(error)
+        text = str(error).replace(f"{Path.cwd()}{os.sep}", "")  # a check's folder has a random name
     except Exception:  # an exception class of the student's own can fail here too
         text = ""
     return shortened(printable(" ".join(text[: 2 * MAX_MESSAGE].split())), MAX_MESSAGE)

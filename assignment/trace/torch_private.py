@@ -11,6 +11,8 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 Operator = torch._ops.OpOverload
+# `torch.save` opens its file with this, under whatever name it was imported.
+CHECKPOINT_WRITER = torch.serialization, "_open_zipfile_writer"
 
 
 class DispatchMode(TorchDispatchMode):

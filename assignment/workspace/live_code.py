@@ -150,7 +150,7 @@ def functions_of(value: object) -> list[FunctionType]:
 
 
 def global_names(function: FunctionType) -> list[str]:
-    names = dict.fromkeys(_names(function.__code__, ("LOAD_GLOBAL", "LOAD_NAME")))
+    names = dict.fromkeys(_names(function.__code__, ("LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL")))
     return [name for name in names if name in function.__globals__]
 
 

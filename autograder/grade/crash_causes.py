@@ -20,7 +20,7 @@ USUALLY_IMPORTED = re.compile(
     r"|OrderedDict|partial|sqrt"
 )
 STAR_IMPORT = re.compile(r"\bimport\s*\*|\bexec\(")
-WORKERS = re.compile(r"\bnum_workers\b|\bmultiprocessing\b")
+WORKERS = re.compile(r"\bmultiprocessing\b|\bProcessPoolExecutor\b")
 ENVIRONMENT = re.compile(r"\benviron\[")
 ARGUMENTS = re.compile(r"\bargv\[|\bparse_(known_)?args\(")
 ASKS_FOR_GPU = re.compile(r"no NVIDIA driver|not compiled with CUDA|No CUDA GPUs")
@@ -40,7 +40,7 @@ NO_ARGUMENTS = Flag(kind="denied", message="may need command-line arguments, and
 NO_GPU = Flag(kind="denied", message="asks for a GPU, and the checks have none")
 DENIED = Flag(kind="denied", message="the sandbox refused it a file, a process or the network")
 STAND_IN = Flag(kind="denied", message="may need the real data set, and gets only drawn samples")
-NO_WORKERS = Flag(kind="denied", message="the sandbox allows no worker processes (`num_workers`)")
+NO_WORKERS = Flag(kind="denied", message="the sandbox allows no worker processes")
 
 
 def outside_causes(program: Program, evidence: Evidence) -> Iterator[Flag]:

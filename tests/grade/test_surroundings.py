@@ -22,6 +22,12 @@ def only_first(**twist):
 RIGHT, WRONG = answer(), only_first(tail=SOFTMAX)
 SECOND = RIGHT.replace(only_first(), "")
 WORKERS = "next(iter(torch.utils.data.DataLoader([1], num_workers=1)))"
+POOL = "import multiprocessing; multiprocessing.Pool(1)"
+COPY = "import shutil; torch.save([1], 'last.pt'); shutil.copy2('last.pt', 'best.pt')"
+ABOVE = (
+    "import pathlib; os.makedirs('../output', exist_ok=True); "
+    "torch.save([1], pathlib.Path(__file__).parents[2] / 'models' / 'last.pt')"
+)
 HIDDEN = "if len(x) == 37: raise PermissionError('secret')"
 MAIN = "if __name__ == '__main__':\n    "
 TRAINING = "for step in range(9):\n    loss = First()(torch.rand(1, 36))\n    loss.backward()\n    "
@@ -87,7 +93,10 @@ CLASS = {
     "arguments": (answer(init="sys.argv[1]"), FULL / 2, {"denied": "command-line arguments"}),
     "gpu": (answer(init="torch.cuda.get_device_name()"), FULL / 2, {"denied": "asks for a GPU"}),
     "denied": (answer(init="os.fork()"), FULL / 2, {"denied": "First: the sandbox refused"}),
-    "workers": (answer(init=WORKERS), FULL / 2, {"denied": "`num_workers`"}),
+    "workers": (answer(init=WORKERS), FULL, {}),
+    "pool": (answer(init=POOL), FULL / 2, {"denied": "no worker processes"}),
+    "copy": (answer(init=COPY), FULL, {}),
+    "above": (answer(init=ABOVE), FULL, {}),
     "hidden": (answer(forward=HIDDEN), FULL - 2, {"denied": "network (on the hidden inputs)."}),
 }
 if sys.version_info < (3, 12):

@@ -1,9 +1,9 @@
 """Right work keeps its points whichever folders its student's computer had. It is invented."""
 
+import os
 from pathlib import Path
 
 import pytest
-import torch
 
 from assignment.kinds.lab import read_lab
 from assignment.kinds.stand_in_files import stand_in_files
@@ -26,7 +26,10 @@ WRITING = [
     "logging.FileHandler(f'{FOLDER}/model.log').close()",
     "(Path(FOLDER) / 'note.txt').write_text('built')",
     "os.makedirs(FOLDER, exist_ok=True)",
-    "Path(FOLDER).mkdir(parents=True, exist_ok=True)",
+    "Path(FOLDER).mkdir(parents=True, exist_ok=True); assert os.path.isdir(FOLDER)",
+    "import numpy as np; np.savetxt(FOLDER + '/a.csv', [1]); np.loadtxt(FOLDER + '/a.csv')",
+    "import shutil; torch.save([1], 'a'); shutil.copy('a', FOLDER + '/b')",
+    "torch.save([1], FOLDER + '/a'); os.remove(FOLDER + '/a'); assert not os.listdir(FOLDER)",
 ]
 TASK = read_lab("mnist").task("LinearModel")
 
@@ -50,7 +53,7 @@ def test_an_answer_may_write_to_its_own_folder(folder, line):
     assert not Path("/home/mquill").exists()
 
 
-@pytest.mark.parametrize("folder", FOLDERS[1:])
+@pytest.mark.parametrize("folder", [*FOLDERS[1:], "../data"])
 def test_a_file_that_was_handed_in_is_found_under_its_old_path(folder):
     line = "assert json.load(open(FOLDER + '/config.json')) == 10"
     result = judge(folder, line, {"config.json": "10"})
@@ -82,6 +85,8 @@ def test_a_file_that_was_handed_in_exists_under_its_old_path(folder):
         "os.remove(FOLDER + '/kept'); torch.save([1], FOLDER + '/kept')",
         "torch.save([1], FOLDER + '/new'); os.replace(FOLDER + '/new', FOLDER + '/kept')",
         "assert os.listdir(FOLDER) == ['kept']",
+        "import numpy; numpy.savetxt(FOLDER + '/kept', [1])",
+        "torch.serialization.save(obj=[1], f=FOLDER + '/kept')",
         "assert open(FOLDER + '/kept').read() == 'trained'",
     ],
 )
@@ -96,6 +101,6 @@ def test_a_check_leaves_the_files_of_the_student_as_they_were(line, is_absolute,
 def test_a_function_that_is_kept_from_a_check_is_the_real_one_afterwards(tmp_path):
     (tmp_path / "kept").write_text("old")
     with stand_in_files(Program(name="")):
-        save = torch.save
-    save([1], "kept")
-    assert torch.load("kept") == [1]
+        remove = os.remove
+    remove("kept")
+    assert not (tmp_path / "kept").exists()

@@ -13,10 +13,10 @@ from assignment.kinds.comparison.child.results import value_of, why_unusable
 from assignment.kinds.comparison.evidence import Value
 from assignment.kinds.loop.contract import LoopContract
 from assignment.kinds.loop.evidence import ROUNDING, Event, Gradient, Loop, ReportedRun, Snapshots
-from assignment.kinds.loop.fixture import LoopFixture, fixtures_for, flat
+from assignment.kinds.loop.fixture import Classifier, LoopFixture, fixtures_for, flat
 from assignment.kinds.loop.portability import device_fault
 from assignment.spec.recording import Recording
-from assignment.trace.harness import Harness
+from assignment.trace.harness import Harness, replaced
 from assignment.trace.line_tracer import ReturnTracer
 from assignment.trace.recording.packing import pack
 from assignment.trace.tensors import agree
@@ -52,15 +52,16 @@ class LoopRecorder:
         self.events: list[Event] = []
         self.stepped_from: list[Tensor] = []  # the weights before each step
         self.earlier_gradients = flat(self.weights) * 0
-        # A plain function, so that a deep copy of the model reports here too.
-        fixture.model.on_forward = lambda model, scores: self._on_forward(model, scores)
 
     def run(self, loop: Any) -> ReportedRun:
         arguments = self.fixture.arguments(torch.device("cpu"), self._on_optimizer)
         tracer = ReturnTracer(self.harness.locate)
 
         def call() -> tuple[Value, bool]:
-            with tracer:
+            with (
+                replaced(Classifier, "on_forward", lambda *given: self._on_forward(*given)),
+                tracer,
+            ):
                 result = loop(*arguments)
             trainable = torch.is_grad_enabled() and all(w.requires_grad for w in self.weights)
             return value_of(result), not trainable

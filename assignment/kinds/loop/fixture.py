@@ -34,11 +34,13 @@ class Classifier(nn.Module):
         super().__init__()
         self.hidden = nn.Linear(math.prod(task.input_shape), HIDDEN)
         self.scores = nn.Linear(HIDDEN, task.outputs)
-        self.on_forward: Callable[[nn.Module, Tensor], None] = lambda model, scores: None
+
+    def on_forward(self, scores: Tensor) -> None:
+        """A recorder replaces this in the class, so that a model can be copied and saved."""
 
     def forward(self, x: Tensor) -> Tensor:
         scores = scores_with(list(self.parameters()), x)
-        self.on_forward(self, scores)  # a hook would miss `model.forward(x)`
+        self.on_forward(scores)  # a hook would miss `model.forward(x)`
         return scores
 
 

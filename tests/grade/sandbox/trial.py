@@ -38,7 +38,7 @@ FORBIDDEN = {
     "read the data cache": "open(LABELS).read()",
     "read the grader's environment": "open(f'/proc/{GRADER}/environ').read()",
     "read another's memory": "open(f'/proc/{BYSTANDER}/mem', 'rb')",
-    "read the worker's settings": "open('../../settings.json').read()",
+    "read the worker's settings": "open(os.environ['HOME'] + '/../../settings.json').read()",
     "write a file": "open(CANARY, 'a').write('changed')",
     "empty a library": "os.open(LIBRARY, os.O_RDONLY | os.O_TRUNC)",
     "change a library": "open(LIBRARY, 'a').write('changed')",

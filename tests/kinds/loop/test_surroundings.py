@@ -1,5 +1,7 @@
 """A right loop passes with a progress bar, in float64, and with a constant from the lab's data."""
 
+import sys
+
 import pytest
 import torch
 
@@ -46,6 +48,25 @@ def test_a_progress_bar(module, monkeypatch):
     monkeypatch.setattr("tqdm.notebook.IProgress", None)  # as without ipywidgets
     loop = LOOP.format(batches="tqdm(loader)", each="bar.set_postfix(loss=total)")
     assert TASK.judged(f"from {module} import tqdm\n{loop}").passed
+
+
+def test_the_whole_model_may_be_saved_and_loaded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    each = "torch.save([model, optimizer], 'all.pt'); torch.load('all.pt', weights_only=False)"
+    assert TASK.mistakes(LOOP.format(batches="loader", each=each)) == []
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "from IPython.display import display\nline = display('', display_id=True)",
+        "from IPython import display\nline = display.display('', display_id=True)",
+        "import IPython.display\nline = IPython.display.display('', display_id=True)",
+    ],
+)
+def test_a_display_that_is_updated(shown, monkeypatch):
+    monkeypatch.setitem(sys.modules, "IPython", None)
+    assert TASK.mistakes(shown + LOOP.format(batches="loader", each="line.update(total)")) == []
 
 
 def test_autocast():
