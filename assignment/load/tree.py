@@ -104,7 +104,7 @@ def walk(
                 waiting.append(name)
                 yield name, None
             elif entry.is_symlink() and not _leads_within(entry.path, root):
-                refused[valid_text(name)] = "is a link that leads out of the submission"
+                refused[valid_text(name)] = "is a link that leads out of the submission; use a copy"
             elif entry.is_file() and entry.is_symlink() and not follow_links:
                 refused[valid_text(name)] = "is a link"
             elif entry.is_file():

@@ -31,6 +31,7 @@ from assignment.run.file_journal import files_restored
 from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import Limits
 from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message, Setup
+from assignment.run.system_limits import set_limits
 from assignment.run.tripwires import Tripwires
 from assignment.spec.recording import Recording
 from assignment.spec.records import Record
@@ -41,7 +42,6 @@ from assignment.trace.recording.reader import rare_operators_run
 if TYPE_CHECKING:
     from assignment.run.worker import Confine
 
-OPEN_FILES = 512
 WORKING_FOLDER = "course/lab/code"  # so that an answer may write to `../../models`
 
 Incoming = Iterator[tuple[JobRequest, bytes]]
@@ -103,6 +103,7 @@ def _serve(
         send(Message(token=setup.token, section=Evidence(tampering=problem)))
         leave(0)
 
+    is_graded = bool(settings.sandbox)
     write, leave, stat = os.write, os._exit, os.fstat  # student code may replace them
     try:
         heartbeat = _open_heartbeat(setup.heartbeat)
@@ -112,7 +113,7 @@ def _serve(
         try:
             with confine(setup.scratch):
                 _start_device(settings.device, setup.limits)
-                _set_limits(setup.limits)
+                set_limits(setup.limits, is_graded)
         except UserError as error:
             send(Handshake(pid=os.getpid(), refusal=str(error)))
             leave(0)
@@ -122,7 +123,7 @@ def _serve(
         send(Handshake(pid=os.getpid()))
         Tripwires.caught, output = caught, os.dup(1)
         for request, recording in incoming:
-            reports = _reports(request, recording, heartbeat, is_confined=bool(settings.sandbox))
+            reports = _reports(request, recording, heartbeat, is_graded)
             for message, data in _messages(reports, setup.token):
                 # Checked here as well, so that the sections that count do not depend on timing.
                 if stat(output).st_size > setup.limits.output_mb * MB:
@@ -178,27 +179,6 @@ def _start_device(name: str, limits: Limits) -> None:
         torch.cuda.set_per_process_memory_fraction(min(share, 1.0), index)
 
 
-def _set_limits(limits: Limits) -> None:
-    """Set the limits that the system can enforce. The trusted side monitors them all as well."""
-    if sys.platform == "win32":
-        return
-    import resource
-
-    largest_file = max(limits.file_mb, limits.output_mb + 1) * MB
-    wanted = {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: largest_file,
-        resource.RLIMIT_NOFILE: OPEN_FILES,
-    }
-    if sys.platform == "linux":
-        data_pages = int(Path("/proc/self/statm").read_bytes().split()[5])
-        wanted[resource.RLIMIT_DATA] = data_pages * mmap.PAGESIZE + limits.memory_mb * MB
-    for kind, value in wanted.items():
-        ceiling = resource.getrlimit(kind)[1]
-        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-        resource.setrlimit(kind, (value, value))
-
-
 def _messages(
     reports: Iterator[Evidence | Recording], token: str
 ) -> Iterator[tuple[Message, bytes]]:
@@ -219,11 +199,11 @@ def _messages(
 
 
 def _reports(
-    request: JobRequest, recording: bytes, heartbeat: Callable[[], None], is_confined: bool
+    request: JobRequest, recording: bytes, heartbeat: Callable[[], None], is_graded: bool
 ) -> Iterator[Evidence | Recording]:
     if request.recording is not None:
         yield from verify(request.job, request.recording, recording, heartbeat)
     else:
-        journal = contextlib.nullcontext() if is_confined else files_restored()
+        journal = contextlib.nullcontext() if is_graded else files_restored()
         with journal, contextlib.closing(observe(request.job, heartbeat)) as reports:
             yield from itertools.islice(reports, request.most_reports)

@@ -21,7 +21,8 @@ for package in "assignment", sys.argv[2].partition(".")[0]:
 del sys.path[0]
 importlib.import_module(sys.argv[2]).main()
 """
-NEEDED_TO_START = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "EBPYTHONPREFIXES")
+NEEDED_TO_START = ("PYTHONHOME", "EBPYTHONPREFIXES")
+SEARCH_PATHS = ("PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 # Where two libraries each bring their own OpenMP, as in Anaconda, torch aborts without these.
 NEEDED_BY_OPENMP = ("KMP_DUPLICATE_LIB_OK", "MKL_THREADING_LAYER", "MKL_SERVICE_FORCE_INTEL")
 NEEDED_ON_WINDOWS = (
@@ -72,10 +73,9 @@ def environment(settings: WorkerSettings) -> dict[str, str]:
     kept = [*NEEDED_TO_START, *NEEDED_BY_OPENMP]
     if sys.platform == "win32":
         kept += NEEDED_ON_WINDOWS
-    paths = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     variables = {
         "PATH": os.defpath,
-        "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
+        **{name: os.pathsep.join(folders) for name, folders in search_paths().items() if folders},
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MPLBACKEND": "agg",
@@ -92,6 +92,12 @@ def environment(settings: WorkerSettings) -> dict[str, str]:
     else:
         variables["CUDA_VISIBLE_DEVICES"] = "-1"
     return variables | {name: os.environ[name] for name in kept if name in os.environ}
+
+
+def search_paths() -> dict[str, list[str]]:
+    """Where the user keeps libraries. The folders are absolute, since a child works elsewhere."""
+    given = {name: os.environ.get(name, "").split(os.pathsep) for name in SEARCH_PATHS}
+    return {name: [str(Path(it).absolute()) for it in given[name] if it] for name in given}
 
 
 def home_variables(folder: str) -> dict[str, str]:

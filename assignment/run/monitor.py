@@ -43,7 +43,8 @@ class LimitMonitor:
 
     def finish(self) -> None:
         self._finished.set()
-        self._thread.join()
+        if self._thread.ident:  # it cannot start where the user may have no more processes
+            self._thread.join()
 
     @contextlib.contextmanager
     def watching(self, deadline: float = math.inf) -> Iterator[None]:

@@ -31,6 +31,10 @@ NOT_IN_LIBRARY = re.compile(r"module '(?!torch['.])|`np\.\w+` was removed")
 DENIALS = re.compile(r"(Permission|OS|BlockingIO|URL|HTTP|\w*Connect\w*)Error|gaierror")
 
 PACKAGE = Flag(kind="package", message="needs a package or module that the grader does not have")
+NO_LIBRARY = Flag(kind="package", message="needs a library that is not on LD_LIBRARY_PATH")
+NOT_INSTALLED = Flag(
+    kind="package", message="needs a module of yours: install it, or make it a support file"
+)
 OTHER_VERSION = Flag(kind="package", message="may need another version of a library")
 IMPORTS = Flag(kind="imports", message="uses a name whose import is missing, or failed")
 LEFT_OUT = Flag(kind="imports", message="uses a name that is set by code that checks do not run")
@@ -60,6 +64,10 @@ def outside_causes(program: Program, evidence: Evidence) -> Iterator[Flag]:
 
 
 def _cause(crash: Crash, program: Program) -> Flag | None:
+    if "shared object" in crash.message:
+        return NO_LIBRARY
+    if crash.error == "PermissionError" and crash.inside == "get_data":  # importlib's reader
+        return NOT_INSTALLED
     if crash.error in ("ModuleNotFoundError", "ImportError"):
         return PACKAGE
     withheld = {name for module in program.modules.values() for name in module.withheld}

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from autograder.grade.machine import Machine
 
 # A new torch or NumPy changes every key, so only other packages are looked for.
-NEEDS_A_PACKAGE = re.compile('"(ModuleNotFound|Import)Error"|"module \'(?!torch|numpy)')
+NEEDS_A_PACKAGE = re.compile(
+    '"(ModuleNotFound|Import)Error"|"get_data"|shared object|"module \'(?!torch|numpy)'
+)
 BY_KEY = TypeAdapter(dict[str, Evidence], config=ConfigDict(defer_build=True))
 
 

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from assignment.learn.data.cache import cache_folder
-from assignment.run.launching import PACKAGES
+from assignment.run.launching import PACKAGES, search_paths
 
 LIBRARIES = ("torch", "torchvision", "numpy")
 NOT_CODE = {"__pycache__", "labs"}
@@ -36,8 +36,11 @@ def observer_version() -> str:
 @functools.cache
 def grader_version() -> str:
     """All that results and pages depend on. Installing a package may mend a failed import."""
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
-    installed = sorted(path.name for folder in folders for path in Path(folder).glob("*.dist-info"))
+    searched = search_paths()
+    folders = [*site.getsitepackages(), site.getusersitepackages(), *searched["PYTHONPATH"]]
+    packages = [path for folder in folders for path in Path(folder).glob("*.dist-info")]
+    libraries = [path for at in searched["LD_LIBRARY_PATH"] for path in Path(at).glob("*.so*")]
+    installed = sorted(path.name for path in packages + libraries)
     return digest(observer_version(), _sources("autograder"), *installed)
 
 

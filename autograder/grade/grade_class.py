@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import importlib
+import tempfile
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,10 @@ def grade_class(
     except OSError as error:
         if not is_disk_full(error):
             raise
-        raise UserError(f"{error}. Make room, and the same command will carry on") from error
+        raise UserError(
+            f"{error}. Make room in {out} and in {tempfile.gettempdir()} (or set TMPDIR), "
+            "and the same command will carry on"
+        ) from error
 
 
 def _prepare_pages() -> None:

@@ -52,9 +52,9 @@ class Grader:
         self._lab, self._rubric = staff_lab.lab, staff_lab.rubric
         self._data, self._measure = data, measure and bool(self._lab.needed_data())
         hidden = [*staff_lab.private, *private, *(Path(path) for path in (cache, data) if path)]
-        memory_mb = max(self._rubric.limits_for(name).memory_mb for name in self._lab.tasks)
+        limits = max(map(self._rubric.limits_for, self._lab.tasks), key=lambda it: it.memory_mb)
         settings = MachineSettings(
-            device, sandbox, not low_memory, [path.resolve() for path in hidden], memory_mb
+            device, sandbox, not low_memory, [path.resolve() for path in hidden], limits
         )
         self._backend: Machine | Cluster
         if scheduler:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from assignment.kinds.common.evidence import Evidence
@@ -26,7 +26,7 @@ class MachineSettings:
     sandbox: bool
     warm: bool
     private: Sequence[Path]  # children read Python and its libraries, except what lies in these
-    memory_mb: int = Limits().memory_mb  # the largest limit of any task
+    limits: Limits = field(default_factory=Limits)  # of the task that may use the most memory
 
 
 class Machine:
@@ -48,7 +48,7 @@ class Machine:
             private = [str(path.resolve()) for path in (*settings.private, cache_folder())]
             self._runner = Runner(
                 settings.device,
-                processes=self._jobs or default_jobs(settings.memory_mb, settings.device),
+                processes=self._jobs or default_jobs(settings.limits.memory_mb, settings.device),
                 distrust=True,
                 warm=settings.warm,
                 entry=PLAIN_WORKER if self.confinement == "none" else CONFINING_WORKER,
@@ -90,7 +90,9 @@ class Machine:
         from autograder.grade.sandbox.proof import known_right_job, require_pass
 
         job = known_right_job(self._settings.device)
-        running = runner.submit([job])
+        # A rubric that was fitted to the machine's `ulimit` must get past this too.
+        lowered = self._settings.limits.model_dump(include={"memory_mb", "file_mb", "cpu_seconds"})
+        running = runner.submit([job], Limits(**lowered))
         return functools.cache(lambda: require_pass(job, *running.result()))
 
     def close(self) -> None:

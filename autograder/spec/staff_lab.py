@@ -77,7 +77,8 @@ class StaffLab:
         return *contracts, self.rubric.model_dump_json(include=keys, exclude_defaults=True), *files
 
 
-def read_staff_lab(name_or_path: str | Path) -> StaffLab:
+def read_staff_lab(name_or_path: str | Path, *, is_released: bool = False) -> StaffLab:
+    """A release was held against its rubric where the built-in labs could be read."""
     folder = lab_folder(name_or_path)
     lab = read_lab(folder)
     rubric_path, solution = folder / "rubric.yaml", folder / "solution" / "models.py"
@@ -87,6 +88,6 @@ def read_staff_lab(name_or_path: str | Path) -> StaffLab:
     rubric = read_yaml(rubric_path, Rubric)
     hidden = rubric_path.with_name(HIDDEN_CHECKS)
     lab = lab.replace(tasks=with_checks_from(hidden, lab.tasks, public=folder / CHECKS))
-    if mismatches := rubric.mismatches(lab):
+    if not is_released and (mismatches := rubric.mismatches(lab)):
         raise UserError("\n".join(f"{rubric_path}: {mismatch}" for mismatch in mismatches))
     return StaffLab(lab, folder, rubric, rubric_path, solution)

@@ -128,7 +128,7 @@ def test_an_interrupt_leaves_nothing_and_a_second_run_is_kept_out(place):
     """The command turns SIGTERM into the KeyboardInterrupt that Ctrl-C gives."""
     write_class(place / "class", {"fay": answer(init="open('here', 'w')\ntime.sleep(3600)")})
     process = start_grading(place)
-    wait_until(lambda: list((place / "tmp").glob("*/*/scratch/here")))
+    wait_until(lambda: list((place / "tmp").glob("*/*/scratch/**/here")))
     family = psutil.Process(process.pid).children(recursive=True)
     with pytest.raises(UserError, match="another `autograder grade` is writing"):
         again(place)

@@ -270,7 +270,7 @@ def test_links_count_only_within_the_submission(tmp_path):
     answers = find_answers(tmp_path / "work", TASKS)
     assert output(answers) == "right"
     assert answers.programs["Other"].problem is not None
-    assert "models.py is a link that leads out of the submission." in answers.unreadable
+    assert "models.py is a link that leads out of the submission; use a copy." in answers.unreadable
 
 
 def test_code_is_the_students_own_lines(tmp_path):

@@ -10,11 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from assignment.kinds.lab import built_in_labs
 from assignment.spec.result import CheckResult, TaskResult
 from autograder.publishing.gradescope.results import gradescope_results
 from autograder.spec.results import StudentResult
 from autograder.spec.rubric import Rubric
+from autograder.spec.staff_lab import read_staff_lab
 from tests.grade.classes import wait_until
+from tests.intake.layouts import write
 from tests.publishing.environments import borrowing_environment, run
 from tests.publishing.invented_lab import IMPORTS, answer, release_unverified, write_lab
 
@@ -69,6 +72,21 @@ def test_each_check_is_a_test_with_escaped_findings_and_the_rubric_is_out_of_rea
     assert "Depth helps. &lt;script&gt;" in tests["Question written"]["output"]
     for secret in (ATTACK, "80417", "tiles_to_scores"):
         assert secret not in text
+
+
+@pytest.mark.parametrize("lab", built_in_labs())
+def test_a_built_in_lab_needs_nothing_but_its_bundle(root, lab, tmp_path):
+    """The environment has only the bundle's wheel, which holds no lab."""
+    release_unverified(lab, "gradescope", tmp_path)
+    shutil.unpack_archive(tmp_path / f"{lab}-gradescope.zip", tmp_path / "source")
+    write(tmp_path / "submission", {"models.py": read_staff_lab(lab).solution.read_text()})
+    action = ".grade(10)" if lab == "attention" else ""  # one has all sorts of task
+    start = "from autograder.publishing.gradescope.container import Container, Path"
+    done = run(
+        root / "venv/bin/python", "-c", f"{start}; Container(Path.cwd()){action}", cwd=tmp_path
+    )
+    assert done.returncode == 0, done.stderr
+    assert not action or "Score: 100" in done.stdout
 
 
 def test_a_kill_leaves_the_points_of_the_finished_tasks(root):

@@ -48,6 +48,8 @@ def require_pass(job: Job, evidence: Evidence) -> None:
     findings = (finding.found for check in result.checks.values() for finding in check.findings)
     crash = next(crashes_in(evidence), None)
     cause = evidence.error or str(crash or next(findings))
+    if "is full" in cause:
+        raise UserError(f"{cause}. Make room, or set TMPDIR to a folder on another disk")
     if "shared object" in cause:
         remedy = "Add the folder of that library to LD_LIBRARY_PATH"
     elif crash and crash.error in ("PermissionError", "FileNotFoundError"):

@@ -27,7 +27,7 @@ class Container:
         self._data = self._source / DATA if (self._source / DATA).is_dir() else None
         # A downloaded data set holds the held-out labels, so it goes where students cannot read.
         os.environ["LAB_CACHE"] = str(self._source / "downloads")
-        self._staff = read_staff_lab(self._source / LAB)
+        self._staff = read_staff_lab(self._source / LAB, is_released=True)
 
     def prepare(self) -> None:
         """The last step of `setup.sh`: fetch the data, and fail the build if grading fails."""
