@@ -7,6 +7,7 @@ import builtins
 from assignment.kinds.common.checks import Case, nothing_ran
 from assignment.kinds.common.crashes import crash_finding, problem_finding
 from assignment.kinds.common.evidence import Evidence
+from assignment.kinds.common.unstored import blame_unstored
 from assignment.kinds.custom.checks import as_checks, with_staff_checks
 from assignment.kinds.job import Job
 from assignment.kinds.registry import kind_of
@@ -22,7 +23,7 @@ def judge(job: Job, evidence: Evidence, reference: Record | None = None) -> Task
 
     The hidden run can take points away. All that the student reads comes from the public run.
     """
-    public = _judge_run(job.public(), evidence, reference)
+    public = blame_unstored(_judge_run(job.public(), evidence, reference), job.program.code())
     if evidence.hidden is None and len(public.checks) == len(job.task.check_names):
         return public
     whole = _judge_run(job, evidence.with_hidden(), reference)

@@ -26,6 +26,7 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.observe import observe, verify
 from assignment.load.archives import MB
 from assignment.load.program import Problem
+from assignment.load.side_effects import is_self_contained
 from assignment.run import scratch
 from assignment.run.file_journal import files_restored
 from assignment.run.launching import WorkerSettings, home_variables
@@ -204,6 +205,8 @@ def _reports(
     if request.recording is not None:
         yield from verify(request.job, request.recording, recording, heartbeat)
     else:
-        journal = contextlib.nullcontext() if is_graded else files_restored()
+        # The journal slows every check by a tenth, so only code that may need it has one.
+        is_harmless = is_graded or is_self_contained(request.job.program)
+        journal = contextlib.nullcontext() if is_harmless else files_restored(but=Path.home())
         with journal, contextlib.closing(observe(request.job, heartbeat)) as reports:
             yield from itertools.islice(reports, request.most_reports)

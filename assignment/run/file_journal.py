@@ -36,10 +36,11 @@ _journals: dict[int, FileJournal] = {}  # by thread, since a notebook has others
 
 
 @contextmanager
-def files_restored() -> Iterator[None]:
+def files_restored(but: Path | None = None) -> Iterator[None]:
+    """`but` is a scratch folder, in which nothing is worth keeping."""
     _listen()
     # The copies are not removed unless all were put back.
-    journal = FileJournal(Path(tempfile.mkdtemp(prefix="before-lab-check-")))
+    journal = FileJournal(Path(tempfile.mkdtemp(prefix="before-lab-check-")), but)
     _journals[threading.get_ident()] = journal
     try:
         yield
@@ -69,12 +70,14 @@ def _listen() -> None:
 class FileJournal:
     """It reads with `lstat` and `FileIO`, for which `stand_in_files` has no stand-ins."""
 
-    def __init__(self, copies: Path) -> None:
-        self._copies, self._home = copies, Path.cwd()
+    def __init__(self, copies: Path, scratch: Path | None) -> None:
+        self._copies, self._scratch, self._home = copies, scratch, Path.cwd()
         self._before: dict[Path, os.stat_result | None] = {}  # None if there was nothing
         self._contents: dict[Path, Path] = {}  # a file's copy, or the target of a link
 
     def note(self, path: Path, with_contents: bool) -> None:
+        if self._scratch and str(path).startswith(str(self._scratch)):
+            return
         path = Path(os.path.realpath(path.parent), path.name)
         if path not in self._before:
             self._remember(path)

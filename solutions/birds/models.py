@@ -130,7 +130,7 @@ def train_epoch(
 ) -> float:
     """Task 7: train `model` for one pass over `loader`, with one update for each batch.
 
-    The loader gives (images, labels). Give the images to the model unchanged. The model may be
+    The loader gives (images, labels), and the model takes the images as they are. It may be
     in train mode or in eval mode when you get it. Returns the mean training loss. The mean may
     be over the batches or over the samples.
     """
@@ -150,8 +150,8 @@ def train_epoch(
 def measure_accuracy(model: nn.Module, loader: DataLoader) -> float:
     """Task 8: the fraction of the loader's samples that `model` classifies right, from 0 to 1.
 
-    The loader gives (images, labels), and its last batch may be smaller. Give the images to the
-    model unchanged. The model may be in train mode or in eval mode when you get it. Do not track
+    The loader gives (images, labels), and its last batch may be smaller. The model takes the
+    images as they are. It may be in train mode or in eval mode when you get it. Do not track
     gradients, and do not change the weights.
     """
     ### BEGIN SOLUTION

@@ -33,6 +33,7 @@ LINES = {
     "BatchNorm a frozen parameter for a buffer": ("missing buffer", "running_mean = nn.Parameter"),
     "ResidualBlock one layer with two names": ("shared parameter", "self.conv1 ="),
     "LSTM reads what it overwrites": ("value changed before backward", "outputs[:, t] = h"),
+    "CausalSelfAttention mask not stored": ("wrong values", "masked_fill"),
     "LSTM state on the CPU": ("tensor left behind", "torch.zeros"),
     "sequence_loss a Python number": ("no gradient", ".item()"),
 }

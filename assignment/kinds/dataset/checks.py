@@ -13,6 +13,8 @@ from assignment.kinds.comparison.evidence import Value
 from assignment.spec.inputs import DrawnDataset
 from assignment.spec.result import Finding
 
+NO_LABELS = ("bool", "bool_", "int8", "int16", "int32")  # torch's losses refuse a batch of these
+
 
 def length(case: ExampleCase) -> list[Finding]:
     return first(chain(case.misuse(), _wrong_lengths(case)))
@@ -33,7 +35,7 @@ def _item_faults(case: ExampleCase, pair: Pair) -> Iterator[Finding | None]:
     # The type of a label decides the dtype of a batch.
     for path, wanted, label in side_by_side(reference.result, call.result):
         if case.task.types and _is_integer(wanted) and not _is_integer(label):
-            expected = f"`{part_name('data', path)}` is one integer"
+            expected = f"`{part_name('data', path)}` is one integer, as an `int` or in int64"
             number = f"a number of type {label.dtype or label.type}"
             found = described(label) if label.shape else number
             hint = "a loss uses a label as a position. `/` gives a float, and `==` gives a bool"
@@ -47,7 +49,7 @@ def _item_faults(case: ExampleCase, pair: Pair) -> Iterator[Finding | None]:
 
 
 def _is_integer(value: Value) -> bool:
-    return value.whole and value.shape == () and "bool" not in (value.dtype or value.type)
+    return value.whole and value.shape == () and (value.dtype or value.type) not in NO_LABELS
 
 
 def _wrong_lengths(case: ExampleCase) -> Iterator[Finding]:

@@ -153,6 +153,7 @@ class Construction(Section):
     modes: tuple[Mode, ...] = ()  # in which that build was recorded
     mixes_samples: Culprit | None = None
     varies: Culprit | None = None
+    nan_when_tested: bool = False  # in eval mode with no gradients, but not in training
     dependences: tuple[Dependence, ...] = ()
 
 

@@ -181,9 +181,8 @@ def _wrong_buffer(case: ModuleCase, pair: Pair, wanted: Observation) -> Finding 
         at = pair.call.buffers_with_history[name]
         hint = "it would keep the graph of every batch in memory. Update it with no gradient"
         found = f"`{name}.requires_grad` is True"
-        explanation = Explanation(
-            "buffer with a gradient", f"{expected} has no history", found, hint
-        )
+        mistake, expected = "buffer with a gradient", f"{expected} has no history"
+        return case.finding_on(pair, Explanation(mistake, expected, found, hint), at)  # in any call
     else:
         wanted = wanted.replace(value=_shaped_like(given.value, wanted.value))
         finding = observations.wrong_value(case, pair, wanted)

@@ -77,17 +77,18 @@ tasks:
   TransformerBlock:
     kind: module
     title: A transformer block
-    tolerance: 1.0e-5
+    tolerance: 2.0e-5
     examples:
       - arguments:
           width: 4
-          # This stands in for attention. It mixes the positions, as attention does.
+          # This stands in for attention. Like that, it mixes the positions and ends in a map.
           attention:
             make: object
             from: torch.nn.Sequential
             arguments:
               - {make: object, from: torch.nn.Linear, arguments: [4, 4]}
               - {make: object, from: torch.nn.Softmax, arguments: [1]}
+              - {make: object, from: torch.nn.Linear, arguments: [4, 4]}
         modes: [train, eval]
         inputs:
           x: {make: normal, shape: [2, 3, 4]}

@@ -154,7 +154,7 @@ def check_code(Autoencoder: Any, shape: None) -> None:
     """
     model = Autoencoder().eval()
     for count in (3, 1):
-        images, others = torch.rand(2, count, 1, 28, 28)
+        images, others = torch.rand(count, 1, 28, 28), torch.rand(count + 1, 1, 28, 28)
         torch.manual_seed(count)
         output = model(images.clone())
         twin = copy.deepcopy(model)

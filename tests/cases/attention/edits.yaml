@@ -72,6 +72,7 @@ CausalSelfAttention:
             return self.out((weights @ v).transpose(1, 2).reshape(N, T, W))
   edits:
     a large number subtracted: ["scores.masked_fill(self.later[:T, :T] == 1, -math.inf)", "(scores - 1e9 * self.later[:T, :T])"]
+    mask not stored: ["weights = scores.masked_fill(self.later[:T, :T] == 1, -math.inf).softmax", "scores.masked_fill(self.later[:T, :T] == 1, -math.inf); weights = 0\n        weights = scores.softmax", values]
     minus ten thousand: ["-math.inf", "-1e4"]
     renormalised: ["scores.masked_fill(self.later[:T, :T] == 1, -math.inf).softmax(-1)", "(scores - scores.amax(-1, True).detach()).exp().tril(); weights = weights / weights.sum(-1, True)"]
     a float32 scale: ["q.size(-1) ** 0.5", "torch.sqrt(torch.tensor(q.size(-1), dtype=torch.float32))"]
@@ -110,6 +111,8 @@ TransformerBlock:
   edits:
     by the normal distribution: ["F.gelu(z)", "z * torch.special.ndtr(z)"]
     a rounded root: ["F.gelu(z)", "z * (1 + torch.erf(z / 1.41421356)) / 2"]
+    a shorter root: ["F.gelu(z)", "z * (1 + torch.erf(z / 1.41421)) / 2"]
+    adds to the attention in place: ["x + self.attention(self.norm1(x))", "self.attention(self.norm1(x)).add_(x)"]
     a second name: ["self.attention = attention", "self.attention = self.attn = attention"]
     tanh approximation: ["F.gelu(z)", "F.gelu(z, approximate='tanh')", values]
     relu: ["F.gelu", "F.relu", values]

@@ -1,4 +1,24 @@
 # The answers in this file are invented, not real student work, and the verdicts are model-labelled.
+- id: lm-mask-hides-the-diagonal
+  lab: attention
+  task: LanguageModel
+  why: The first position sees nothing, which gives NaN once gradients are off.
+  verdict: wrong
+  must_fail: [logits]
+  source: |
+    import torch
+    from torch import nn
+
+
+    class LanguageModel(nn.Module):
+        def __init__(self, vocabulary):
+            super().__init__()
+            self.embed, self.head = nn.Embedding(vocabulary, 32), nn.Linear(32, vocabulary)
+            self.mix = nn.TransformerEncoderLayer(32, 4, 64, batch_first=True)
+
+        def forward(self, tokens):
+            hidden = tokens.new_ones(tokens.size(1), tokens.size(1)).triu().bool()
+            return self.head(self.mix(self.embed(tokens), hidden))
 - id: lm-encoder-is-causal
   lab: attention
   task: LanguageModel

@@ -291,6 +291,9 @@ joined shapes do not match:
   - {function: "return torch.stack([x, x[1:]])  # <-"}
 gather with other axes:
   - {function: "return x.gather(1, torch.arange(3))  # <-"}
+batch taken for positions:
+  - init: "self.mix = nn.MultiheadAttention(8, 2)"
+    forward: "return self.mix(x[:, 0], x[:, 0], x[:, 0], attn_mask=torch.zeros(8, 8))[0]  # <-"
 shapes do not broadcast:
   - {function: "return x / x.sum(1)  # <-"}
   - {function: "return x.masked_fill(torch.eye(5) == 0, 0)  # <-"}

@@ -225,6 +225,16 @@ CAUSES = (
         "the indices need the same number of axes as the tensor",
     ),
     Cause(
+        "batch taken for positions",
+        lambda c: (
+            c.calls("multi_head_attention_forward")
+            and c.answer.batch
+            and c.says(rf"attn_mask .* should be \({c.answer.batch}, {c.answer.batch}\)")
+        ),
+        "the mask does not fit, because attention takes the {c.answer.batch} samples for positions",
+        "which axis does this layer take for the batch? Read about `batch_first`",
+    ),
+    Cause(
         "shapes do not broadcast",
         cannot_broadcast,
         "the shapes {c.shapes} cannot be combined value by value",

@@ -21,6 +21,14 @@ def findings(case: ModelCase) -> Iterator[Finding]:
     else:
         for trace in structure.traces.values():
             yield from _output_activations(case, trace, wants_logs)
+    if structure.nan_when_tested:
+        yield Finding.of(
+            "NaN in eval mode",
+            (structure.not_finite and structure.not_finite.at) or case.method("forward"),
+            expected="real numbers, also after `model.eval()` and under `torch.no_grad()`",
+            found="there, the output holds NaN",
+            hint="0 / 0 is NaN, and so is a softmax over a row that a mask hides completely",
+        )
     if varies := structure.varies:
         culprit = f", because `{varies.operation}` is random" if varies.operation else ""
         yield Finding.of(

@@ -11,6 +11,7 @@ from assignment.kinds.common.crashes import crash_finding, shown
 from assignment.kinds.model.checks.case import ModelCase, with_arguments
 from assignment.kinds.model.checks.near_misses import made_at
 from assignment.kinds.model.checks.paths import is_map, on_path
+from assignment.kinds.model.drawn_stages import MANY_MAPS
 from assignment.kinds.model.evidence import Build, Operation, Output
 from assignment.spec.failures import Crash
 from assignment.spec.result import Finding
@@ -55,12 +56,15 @@ def findings(case: ModelCase) -> Iterator[Finding]:
         )
     elif mixing := structure.mixes_samples:
         culprit = f", because of `{mixing.operation}`" if mixing.operation else ""
+        hint = "axis 0 (`dim=0`) is the batch: which step works along it, or along all axes?"
+        if mixing.operation in MANY_MAPS:
+            hint = "which axis does this layer take for the batch? Read about `batch_first`"
         yield Finding.of(
             "samples affect each other",
             mixing.at or case.method("forward"),
             expected=f"in eval mode, the {scores} of a sample depend only on that sample",
             found=f"they change when the other samples in the batch change{culprit}",
-            hint="axis 0 (`dim=0`) is the batch: which step works along it, or along all axes?",
+            hint=hint,
         )
 
 
@@ -145,8 +149,12 @@ def _wrong_output(case: ModelCase, build: Build, output: Output) -> Finding:
         hint = "an axis of length 1 is still an axis; which step can remove it and keep the batch?"
     elif culprit := _lost_batch(output):
         mistake, at = "batch axis lost", culprit.at or at
-        found += f", because `{culprit.name}` removes the batch axis"
+        cause = "removes the batch axis"
         hint = "axis 0 must stay the batch at every step, even when it holds one sample"
+        if len(culprit.shape) > 1 and culprit.shape[0] > output.batch:
+            cause = f"makes {culprit.shape[0]} rows out of a batch of {output.batch}"
+            hint = "axis 0 must stay the batch. How many values has each sample before this step?"
+        found += f", because `{culprit.name}` {cause}"
     elif len(output.shape) == len(wanted) and maps:
         mistake, at = "wrong number of classes", made_at(case.structure, maps[-1]) or at
         hint = "each sample needs one score for each class; what sets the size of the output?"

@@ -18,7 +18,11 @@ from assignment.kinds.model.child.parameter_table import ParameterTable
 from assignment.kinds.model.evidence import Build, Construction, Definition, Mode, Output
 from assignment.kinds.model.measures.graphs import ModelPasses
 from assignment.kinds.model.measures.overfit import is_constant
-from assignment.kinds.model.measures.probes import NumericProbes, replays_on_other_samples
+from assignment.kinds.model.measures.probes import (
+    NumericProbes,
+    first_not_finite,
+    replays_on_other_samples,
+)
 from assignment.kinds.model.measures.samples import CALL_SEED
 from assignment.kinds.model.measures.wrapping import gives_scores
 from assignment.learn.seeding import drew_since
@@ -122,6 +126,10 @@ def _probed(recorded: RecordedModel) -> dict[str, Any]:
         probes = NumericProbes(partial(built.scores, "eval"), graph, built.spec)
         found["mixes_samples"] = probes.mixes_samples(by_size_only=replays_on_other_samples(graph))
         found["varies"] = probes.varies(new_weights_each_call=recorded.new_weights_each_call)
+        # Without gradients, attention takes another way. At a padded position, a NaN does no harm.
+        if probes.first is not None and not any(given.is_mask for given in built.spec.inputs):
+            trains = not first_not_finite(working.graphs[working.training_mode])
+            found["nan_when_tested"] = trains and bool(probes.first.isnan().any())
     if built.maker.task.probes_dependence:
         found["dependences"] = tuple(own_dependences(working))
     return found
