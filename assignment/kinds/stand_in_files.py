@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+from assignment.load.execute import location_of
 from assignment.load.program import Program
 from assignment.trace.harness import replaced
 from assignment.trace.torch_private import CHECKPOINT_WRITER
@@ -83,7 +84,11 @@ class StandInFiles:
     def open(self, real: Any, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "r" in mode:
             return self.read(real, file, mode, *args, **kwargs)
-        return real(self._for_writing(file, appends="a" in mode), mode, *args, **kwargs)
+        opened = real(self._for_writing(file, appends="a" in mode), mode, *args, **kwargs)
+        caller = sys._getframe(2).f_code
+        if caller.co_name == "<module>" and location_of(caller.co_filename, 1) and "b" not in mode:
+            opened.close = opened.flush  # a log that the student closes once training is over
+        return opened
 
     def write(self, real: Any, file: Any, *args: Any, **kwargs: Any) -> Any:
         if _key(file):

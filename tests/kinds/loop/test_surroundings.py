@@ -69,6 +69,19 @@ def test_a_display_that_is_updated(shown, monkeypatch):
     assert TASK.mistakes(shown + LOOP.format(batches="loader", each="line.update(total)")) == []
 
 
+@pytest.mark.parametrize(
+    "around",
+    [
+        "log = open('log.txt', 'w')\nfor _ in range(9): answer(*given)\nlog.close()",
+        "with Path('log.txt').open('a') as log:\n    for _ in range(9): answer(*given)",
+    ],
+)
+def test_a_log_that_is_open_only_around_the_training(around, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loop = LOOP.format(batches="loader", each="print(total, file=log)")
+    assert TASK.mistakes(f"from pathlib import Path\n{loop}{around}") == []
+
+
 def test_autocast():
     plain = "loss = loss_function(model(images), labels)"
     mixed = f"with torch.autocast(images.device.type):\n            {plain}"
