@@ -70,7 +70,7 @@ def parse_time(
 
 def _day_comes_first(text: str, order: DateOrder | None) -> bool:
     date = NUMERIC_DATE.search(text)
-    if date is None:
+    if date is None or re.match(r"\d{4}[./-]", text):  # Hungary writes 2026. 03. 04.
         return False
     first, second = int(date[1]), int(date[2])
     if order is None:

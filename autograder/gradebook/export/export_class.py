@@ -14,7 +14,7 @@ from autograder.gradebook.export.feedback_zip import (
     pages_by_student,
     pages_by_submission,
 )
-from autograder.gradebook.export.grade_column import fill_column
+from autograder.gradebook.export.grade_column import KEPT, fill_column, without_excused
 from autograder.gradebook.export.summary import ExportSummary
 from autograder.gradebook.export.table import final_csv
 from autograder.gradebook.lms.gradebook import Gradebook
@@ -24,7 +24,7 @@ from autograder.gradebook.marking.files import MarksFiles
 from autograder.gradebook.marking.log import log_of
 from autograder.gradebook.policy.columns import read_policy_sheets
 from autograder.gradebook.policy.files import PolicyFiles
-from autograder.gradebook.policy.final_grades import Edits, apply_policy
+from autograder.gradebook.policy.final_grades import ZEROS, Edits, apply_policy
 from autograder.gradebook.policy.graded_class import GradedClass
 from autograder.gradebook.policy.grades import UNMARKED, Grade
 from autograder.gradebook.policy.sections import EVERYONE, Selection
@@ -66,8 +66,11 @@ def export_class(
         table, count = book.upload(points), len(points)
         archives = _archives_for(book, grades, table_path, summary)
     else:
+        grades = without_excused(book, grades, summary) if book else grades
         table, count = final_csv(folder, grades, graded.max_score), len(grades)
         archives = {out / BY_STUDENT: pages_by_student(grades)}
+    kept = summary.notes.get(KEPT, ())
+    summary.notes[ZEROS] = [person for person in notes[ZEROS] if person not in kept]
 
     write_atomically(table_path, table)
     summary.written[table_path] = f"students: {count}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from assignment.errors import UserError
@@ -16,6 +17,7 @@ from autograder.gradebook.policy.people import Person
 from autograder.gradebook.sheets.values import rounded
 
 EXCUSED = ("ex", "excused")
+KEPT = "Kept the excuse or grade that the gradebook has"
 NO_ROW = "NO GRADE, as the gradebook has no row for them"
 
 
@@ -38,7 +40,7 @@ def fill_column(
             continue
         old = identity.row.cell(gradebook.column)
         if old.casefold() in EXCUSED or (old and not has_work):
-            notes["Kept the excuse or grade that the gradebook has"].append(person)
+            notes[KEPT].append(person)
             grade.remark = "Excused in the gradebook"
             continue
         points = gradebook.scaled(identity.row, grade.score, max_score)
@@ -61,6 +63,22 @@ def fill_column(
     summary.notes |= notes
     summary.warnings = list(dict.fromkeys([*scalings, *gradebook.warnings(), *anonymous]))
     return column
+
+
+def without_excused(
+    gradebook: Gradebook, grades: Sequence[Grade], summary: ExportSummary
+) -> list[Grade]:
+    """For a plain table. It needs no column for the lab, so the gradebook may lack one."""
+
+    def is_excused(grade: Grade) -> bool:
+        identity = grade.person.identities.get("gradebook")
+        with suppress(UserError):
+            if identity and identity.row and not (grade.person.result or grade.by_hand):
+                return identity.row.cell(gradebook.column).casefold() in EXCUSED
+        return False
+
+    summary.notes[KEPT] = [grade.person for grade in grades if is_excused(grade)]
+    return [grade for grade in grades if grade.person not in summary.notes[KEPT]]
 
 
 def _refuse_another_class(gradebook: Gradebook, grades: Sequence[Grade]) -> None:

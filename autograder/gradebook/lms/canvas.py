@@ -117,7 +117,7 @@ class CanvasGradebook(Gradebook):
 
 
 def _is_points_row(row: Row) -> bool:
-    return any(cell.casefold() == "points possible" for cell in row.cells)
+    return any(words(cell) == "points possible" for cell in row.cells)
 
 
 def _title(header: str) -> str:

@@ -53,6 +53,7 @@ class MoodleWorksheet(Gradebook):
                 row.cell(group),
                 row,
                 has_submitted=row.cell(status).startswith("Submitted"),
+                has_extension="Extension granted" in row.cell(status),
                 time_column=None if row.cell(submitted) == "-" else submitted,
             )
             self.identities.append(identity)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from autograder.gradebook.policy.classroom import login_of
 from autograder.gradebook.policy.people import People, Person
-from autograder.gradebook.sheets.ids import letters
+from autograder.gradebook.sheets.ids import group_key, letters
 from autograder.gradebook.sheets.sheet import words
 
 STRAY_WORK = (
@@ -38,7 +38,7 @@ def sort_absent(
 
     `lost` are the ids of results that cannot be read.
     """
-    absences = Absences(_doubt_about_zeros(people, lost))
+    absences = Absences(_doubt_about_zeros(absent, people, lost))
     with_work = _with_stray_work(absent, people, [*strays, *lost])
     for person in absent:
         if person in with_work:
@@ -74,15 +74,15 @@ def _with_stray_work(
     if _strangers(people) and any(map(_is_linked, people)):
         # GitHub Classroom lets a student skip the roster, and then their work has no owner.
         named.update(person for person in absent if not _is_linked(person))
-    groups = {letters(person.group) for person in named if person.group}
-    return named | {person for person in absent if letters(person.group) in groups}
+    groups = {group_key(person.group) for person in named if person.group}
+    return named | {person for person in absent if group_key(person.group) in groups}
 
 
 def _is_linked(person: Person) -> bool:
     return any(map(login_of, person.identities.values()))
 
 
-def _doubt_about_zeros(people: People, lost: Iterable[str]) -> str | None:
+def _doubt_about_zeros(absent: Sequence[Person], people: People, lost: Iterable[str]) -> str | None:
     if nobodys := next((it for it in lost if not people.has_id(it)), None):
         return f"the result of {nobodys} is missing or damaged, and may be theirs"
     authors = [person for person in people if "download" in person.identities]
@@ -91,12 +91,11 @@ def _doubt_about_zeros(people: People, lost: Iterable[str]) -> str | None:
         it.identities["download"].whole_group for it in strangers
     ):
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
-    if any(person.group for person in people):
-        return None
-    if group := next((it for it in authors if it.seems_a_canvas_group), None):
+    alone = (it for it in authors if it.seems_a_canvas_group and len(people.with_partners(it)) == 1)
+    if (group := next(alone, None)) and not all(person.group for person in absent):
         return (
             f"the files of {group.id} seem to be named after a group; add a `group` column to "
-            "roster.csv, or give these students a final score in adjustments.csv"
+            "roster.csv and fill it in, or give these students a final score in adjustments.csv"
         )
     return None
 

@@ -28,6 +28,7 @@ OTHER_POINTS = (
     "the points of {} have changed since they were marked; mark them again in `autograder review`, "
     f"or correct their points and their `{OUT_OF}` in marks.csv"
 )
+ZEROS = "Handed in nothing, so 0"
 
 Edits = Mapping[tuple[str, str], tuple[Decimal, str]]  # points and comment, by submission and item
 Notes = dict[str, Sequence[object]]  # what the TA should know, and about whom or what
@@ -153,13 +154,18 @@ def apply_policy(
         each.partners_left_out = [grade(it) for it in partners if it not in chosen]
     notes: Notes = {
         **unused_column_notes(sheets, marked),
+        "The late penalty is in percent, so for a tenth write 10 and not": [
+            it.percent_per_day
+            for it in [settings.late_penalty]
+            if it and 0 < it.percent_per_day < 1
+        ],
         "Results that are not in the class": [*outsiders],
         "Left out, as the roster gives them no section or TA": selection.unassigned(people),
         "Their work has changed since it was marked, and the mark still counts": [
             f"{it}: {item}" for it in in_order for item in staff.changed_since_marking(it)
         ],
     }
-    for note, about in _notes(grades, absences, staff, files, settings).items():
+    for note, about in _notes(grades, absences, staff, files, settings, late).items():
         notes[note] = [person for person in about if person in chosen]
     return grades, notes
 
@@ -170,15 +176,24 @@ def _notes(
     staff: StaffPoints,
     files: PolicyFiles,
     settings: CoursePolicy,
+    timed: Collection[Person],
 ) -> Notes:
     results = {grade.person: grade.person.result for grade in grades if grade.person.result}
     why_blank = absences.doubt or "those in roster.csv get 0"
     return {
-        "Handed in nothing, so 0": absences.zeros,
+        ZEROS: absences.zeros,
         f"No submission and no grade ({why_blank})": absences.left_blank,
         "Given their group's score": [it for it in results if "download" not in it.identities],
         "Not in the roster": [
             it for it in results if files.roster and "roster" not in it.identities
+        ],
+        "Matched by id, but the download has another name for them": [
+            it for it in results if it.has_two_names
+        ],
+        "Taken as on time, as Moodle's worksheet and late.csv give no time": [
+            it
+            for it in results
+            if settings.late_penalty and results[it].origin.layout == "moodle" and it not in timed
         ],
         "Late penalty": [grade.person for grade in grades if grade.penalty],
         "Late, but policy.yaml sets no late_penalty": [

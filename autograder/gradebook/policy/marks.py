@@ -92,6 +92,11 @@ class Marks:
     def add(self, person: Person, typed_item: str, mark: Mark) -> None:
         item = self.item(mark.row, typed_item)
         self.require_in_range(item, mark)
+        if is_question(item) and mark.points < 0:  # it would stand in for a mark of 0
+            raise UserError(
+                f"{mark.row} takes points from the question {item}. Lower its mark in marks.csv, "
+                "or leave this row's item empty"
+            )
         if conflict := self._give(person, item, mark):
             raise UserError(conflict)
 
@@ -136,6 +141,7 @@ class MarksSheet:
         self._item_columns = parts = item_columns(sheet)
         if sheet.column(POINTS) is None or not parts:
             raise sheet.lacks("the columns student, item and points")
+        people.refuse_rows_above_header(sheet)
         self._naming = naming_columns(sheet)
         self.places = {
             "student": sheet.first_column("students?"),

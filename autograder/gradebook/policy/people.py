@@ -18,6 +18,7 @@ from autograder.gradebook.sheets.ids import (
     Identity,
     IdIndex,
     Source,
+    group_key,
     id_columns,
     ids_in,
     letters,
@@ -25,7 +26,7 @@ from autograder.gradebook.sheets.ids import (
     naming_columns,
     refuse_repeats,
 )
-from autograder.gradebook.sheets.sheet import Row, Sheet
+from autograder.gradebook.sheets.sheet import Row, Sheet, words
 from autograder.intake.moodle import GROUP_WORD
 from autograder.spec.results import StudentResult
 
@@ -52,7 +53,7 @@ class Person:
     @property
     def group(self) -> str:
         identities = self._preferred("gradebook", "roster", "download")
-        return next((identity.group for identity in identities if identity.group), "")
+        return next((identity.group for identity in identities if group_key(identity.group)), "")
 
     @property
     def section(self) -> str:
@@ -71,6 +72,15 @@ class Person:
         names = {it.source: sorted(letters(it.name)) for it in self.identities.values() if it.name}
         in_download = names.pop("download", None)
         return bool(in_download and names) and in_download not in names.values()
+
+    @property
+    def has_two_names(self) -> bool:
+        """Whether no word of the download's name is in another. Canvas may give a group's."""
+        names = {it.source: words(it.name) for it in self.identities.values() if it.name}
+        own = map(letters, names.pop("download", "").split())
+        is_named = names and self.result and self.result.origin.layout != "canvas"
+        shared = [word in letters(" ".join(names.values())) for word in own]
+        return bool(is_named and shared and not any(shared))
 
     def __str__(self) -> str:
         return f"{self.id} ({self.name})" if self.name not in ("", self.id) else self.id
@@ -113,7 +123,7 @@ class People:
         self._refuse_two_uploads_of_a_group()
         for person in self:
             if person.group:
-                self._groups[letters(person.group)].append(person)
+                self._groups[group_key(person.group)].append(person)
         for members in self._groups.values():
             authors = [member for member in members if member.result]
             others = [member for member in members if not member.result]
@@ -165,10 +175,22 @@ class People:
 
     def with_rows(self, sheet: Sheet) -> Iterator[tuple[Row, Person]]:
         """Each row of a policy file with its student. A group's row comes for each member."""
+        self.refuse_rows_above_header(sheet)
         columns = naming_columns(sheet)
         for row in sheet.rows:
             for person in self.named_in(row, ids_in(sheet, row, *columns)):
                 yield row, person
+
+    def refuse_rows_above_header(self, sheet: Sheet) -> None:
+        """Such rows are taken for a title, but sorting or joining files puts students there."""
+        ids, groups = naming_columns(sheet)
+        for row in sheet.above_header:
+            cells = filter(None, map(row.cell, [*ids, *groups]))
+            is_named = any(self.has_id(it) or self._groups.get(group_key(it)) for it in cells)
+            if is_named and sum(map(bool, row.cells)) >= min(2, len(sheet.header)):
+                raise UserError(
+                    f"{row} names a student above the header; move the header to the top"
+                )
 
     def named_in(self, row: Row, ids: dict[str, str]) -> list[Person]:
         """The student that a row of a policy file is about, or the members of its group."""
@@ -189,14 +211,14 @@ class People:
             raise UserError(
                 f"{row} fits {' and '.join(kinds)}; correct it, or head the column with its kind"
             )
-        members = list(people) or self._groups.get(letters(value))
+        members = list(people) or self._groups.get(group_key(value))
         if not members:
             raise UserError(
                 f"{row}: there is no student or group {value!r} in the download, the roster or "
                 "the gradebook. Use an id from grades.csv, or add the student to roster.csv"
             )
         if members[0].is_group:
-            members = self._groups[letters(members[0].group)]
+            members = self._groups[group_key(members[0].group)]
         return [member for member in members if not member.is_group]
 
     def _matches(
@@ -254,6 +276,8 @@ def join_people(
         id_kind = gradebook.id_kind if gradebook and gradebook.layout == layout else None
         people.add(identities, id_kind)
     people.share_group_work()
+    if roster:
+        people.refuse_rows_above_header(roster)
     return people
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -45,7 +46,9 @@ EVERYONE = Selection()
 
 
 def _fits(value: str, wanted: str) -> bool:
-    return bool(value) and _plain(value) == _plain(wanted)
+    """Canvas lists a student's several sections as `A, B, and C`."""
+    parts = value, *re.split(",? and |, ", value)
+    return bool(value) and _plain(wanted) in map(_plain, parts)
 
 
 def _plain(value: str) -> str:

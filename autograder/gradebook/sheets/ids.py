@@ -23,6 +23,7 @@ NAME_PARTS = (r"(first|given) ?name", r"(last|family) ?name|surname")
 GROUP = r"(group|team)( name)?"
 SECTION = r"(lab |course )?sections?( (name|id|number|no))?"
 TA = r"(ta|teaching assistant)( name)?"
+NO_GROUP = ("none", "na", "nogroup")
 
 Source = Literal["download", "roster", "gradebook"]
 
@@ -39,6 +40,7 @@ class Identity:
     result: StudentResult | None = None
     whole_group: bool = False  # Moodle's one copy of a group's work, under the group's own id
     has_submitted: bool = False  # according to the gradebook
+    has_extension: bool = False  # likewise
     time_column: int | None = None  # of `row`, if it says when the work was handed in
     section: str = ""
     ta: str = ""
@@ -104,6 +106,12 @@ def names_in(sheet: Sheet) -> list[str]:
 def letters(name: str) -> str:
     """What is left of a name after an LMS has made a file name of it."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def group_key(name: str) -> str:
+    """The same for `Team 02` and `team2`, but not for `1-12` and `11-2`. Empty for no group."""
+    numbers_apart = re.sub(r"(?<=\d)[\W_]+(?=\d)", "x", re.sub(r"(?<!\d)0+(?=\d)", "", name))
+    return "" if letters(name) in NO_GROUP else letters(numbers_apart)
 
 
 def _holds_names(sheet: Sheet, column: int) -> bool:

@@ -52,7 +52,7 @@ class Sheet:
         self.separator, header_number = self._find_header(re.compile("|".join(expected)))
         rows = list(self._read_rows())
         header = rows[header_number - 1]
-        self.header = header.cells
+        self.header, self.above_header = header.cells, rows[: header_number - 1]
         self.names = [words(cell) for cell in self.header]
         self.rows = [
             row
