@@ -1,8 +1,7 @@
 """Let an answer use the files of its student's computer, such as `/content/drive` on Colab.
 
-A check gets another file in the place of one of the student's, such as a checkpoint, as it does for
-a path of another computer. So nothing is lost even if it is killed. `run/file_journal.py` undoes
-the changes that go past these stand-ins.
+A check replaces and removes no file of the student's, such as a checkpoint. It gets another file
+in that one's place, as it does for a path of another computer, so even a kill loses nothing.
 """
 
 from __future__ import annotations
@@ -14,6 +13,7 @@ import os
 import shutil
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
@@ -31,12 +31,16 @@ SHARED_ROOTS = {"home", "Users", "mnt", "media", "Volumes", "scratch"}
 
 
 @contextmanager
-def stand_in_files(program: Program) -> Iterator[None]:
+def stand_in_files(program: Program, *, keep_new: bool = False) -> Iterator[None]:
+    """The checkpoints that a check makes are removed, or training might resume from one."""
     with ExitStack() as undo:
         files = StandInFiles([*program.data, *program.support], undo)
+        if not keep_new:
+            undo.callback(files.remove_new)
         stand_ins: list[tuple[object, str, Callable[..., Any]]] = [
             *((owner, "open", files.open) for owner in (builtins, io, Path)),
-            *((os, name, files.read) for name in ("stat", "listdir", "scandir")),
+            *((os, name, files.read) for name in ("stat", "scandir")),
+            (os, "listdir", files.listing),
             # On Windows these do not go through `stat`.
             *((os.path, name, files.exists) for name in ("exists", "isfile", "isdir")),
             # These keep the real `open`, or write from compiled code.
@@ -44,6 +48,7 @@ def stand_in_files(program: Program) -> Iterator[None]:
             (np, "savetxt", files.write),
             (*CHECKPOINT_WRITER, files.write),
             *((os, name, files.remove) for name in ("remove", "unlink")),
+            (shutil, "rmtree", files.remove_folder),
             *((os, name, files.move) for name in ("rename", "replace")),
             *((owner, "mkdir", files.make_folder) for owner in (os, Path)),
             (os, "chdir", lambda real, path: None if _is_elsewhere(path) else real(path)),
@@ -80,20 +85,22 @@ class StandInFiles:
         self._stand_ins: dict[str, Path] = {}
         self._made: set[str] = set()  # by the check itself
         self._spared: set[str] = set()  # the answer believes that it has removed these
+        self._binaries: dict[str, Callable[[], Any]] = {}  # each gives its open file, if any
 
     def open(self, real: Any, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "r" in mode:
             return self.read(real, file, mode, *args, **kwargs)
         opened = real(self._for_writing(file, appends="a" in mode), mode, *args, **kwargs)
+        if "b" in mode and "a" not in mode:
+            self._binaries[_key(file)] = weakref.ref(opened)
         caller = sys._getframe(2).f_code
         if caller.co_name == "<module>" and location_of(caller.co_filename, 1) and "b" not in mode:
             opened.close = opened.flush  # a log that the student closes once training is over
         return opened
 
     def write(self, real: Any, file: Any, *args: Any, **kwargs: Any) -> Any:
-        if _key(file):
-            file = str(self._for_writing(file))
-            io.FileIO(file, "a").close()  # so that the file journal hears of it
+        if key := _key(file):
+            file, self._binaries[key] = str(self._for_writing(file)), lambda: None
         return real(file, *args, **kwargs)
 
     def read(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -104,6 +111,10 @@ class StandInFiles:
                 return real(namesake, *args, **kwargs)
             raise
 
+    def listing(self, real: Any, path: Any) -> list[Any]:
+        names, folder = self.read(real, path), _key(path)
+        return [it for it in names if not folder or _key(Path(folder, it)) not in self._spared]
+
     def exists(self, real: Any, path: Any) -> bool:
         places = self._stand_ins.get(_key(path), path), self._handed_in(path)
         return any(real(place) for place in places if place is not None)
@@ -111,17 +122,34 @@ class StandInFiles:
     def make_folder(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> None:
         if _is_elsewhere(path):
             self._new_stand_in(path).mkdir(exist_ok=True)
-        else:
+        elif _key(path) not in self._spared:
+            self._note_if_new(path)
             real(path, *args, **kwargs)
 
     def remove(self, real: Any, path: Any) -> None:
-        """Code that asks twice has seen the file again, and might wait for ever for it to go."""
-        if stand_in := self._stand_ins.pop(key := _key(path), None):
+        if stand_in := self._stand_ins.pop(_key(path), None):
             real(stand_in)
-        elif self._is_students(path) and not Path(path).is_symlink() and key not in self._spared:
-            self._spared.add(key)
-        else:
+        if self._is_students(path) and not Path(path).is_symlink():
+            self._spared.add(_key(path))
+        elif not stand_in:
             real(path)
+
+    def remove_folder(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> None:
+        inside = [] if _key(path) in self._made else [Path(path), *Path(path).rglob("*")]
+        if _is_elsewhere(path):
+            real(self._new_stand_in(path), ignore_errors=True)
+        elif any(map(self._is_students, inside)):
+            self._spared.update(map(_key, inside))
+        else:
+            real(path, *args, **kwargs)
+
+    def remove_new(self) -> None:
+        """Libraries keep their caches outside the working folder."""
+        for key, opened in self._binaries.items():
+            is_open = (file := opened()) and not file.closed
+            with suppress(OSError):
+                if key in self._made and Path(key).is_relative_to(Path.cwd()) and not is_open:
+                    Path(key).unlink()
 
     def move(self, real: Any, src: Any, dst: Any) -> None:
         if any(_is_elsewhere(each) or self._is_students(each) for each in (src, dst)):
@@ -129,18 +157,23 @@ class StandInFiles:
             os.remove(src)  # noqa: PTH107
         else:
             real(src, self._for_writing(dst))
+            if opened := self._binaries.pop(_key(src), None):
+                self._binaries[_key(dst)] = opened
 
     def _for_writing(self, file: Any, appends: bool = False) -> Any:
-        if not (key := _key(file)) or key in self._stand_ins:
+        self._spared.discard(key := _key(file))
+        if not key or key in self._stand_ins:
             return self._stand_ins.get(key, file)
-        is_students = self._is_students(file)
-        if _is_elsewhere(file) or (is_students and not appends):
+        if _is_elsewhere(file) or (not appends and self._is_students(file)):
             return self._new_stand_in(file)
-        if not is_students:
-            self._made.add(key)
+        self._note_if_new(file)
         with suppress(OSError):  # the line that made its folder may not have run
             Path(file).parent.mkdir(parents=True, exist_ok=True)
         return file
+
+    def _note_if_new(self, path: Any) -> None:
+        if not os.access(path, os.F_OK):
+            self._made.add(_key(path))
 
     @functools.cached_property
     def _root(self) -> Path:
@@ -162,7 +195,7 @@ class StandInFiles:
         """Whether it holds something from before the check. What the sandbox denies stays so."""
         if (key := _key(file)) and key not in self._made:
             with suppress(OSError):
-                if Path(file).stat().st_size:
+                if os.lstat(file).st_size:
                     os.close(os.open(file, os.O_WRONLY))
                     return True
         return False

@@ -17,6 +17,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -29,7 +30,6 @@ from assignment.load.usage import DEFINITIONS, bound_in
 from assignment.spec.records import Location
 
 GUARD = "__guard__"
-DISPLAY = "IPython.display"
 PLAIN_TYPES = {each.__name__: each for each in (bool, int, float, str, tuple, list, dict)}
 # A code object's file name spells out the place, so that any process can read a stack dump.
 FILENAME = re.compile(r"<submission (?P<file>\S+)(?: cell (?P<cell>[0-9]{1,9}))?>")
@@ -82,6 +82,8 @@ class _Builtins(dict[str, Any]):
 
 class _Shell:
     """What `get_ipython()` and `IPython.display` give in a notebook. It accepts any call."""
+
+    __all__ = ("display", "clear_output", "HTML", "Image", "Markdown")
 
     def __getattr__(self, name: str) -> _Shell:
         return self
@@ -157,6 +159,12 @@ class _Run:
                 exec(_compiled(ast.Module([node], []), filename), namespace)
                 return
 
+    def _replaces_ipython(self) -> bool:
+        """The grader may not have it. Outside a notebook, its `display` gives nothing to update."""
+        if find_spec("IPython"):
+            return self.program.mentions(re.compile(r"\bdisplay_id\b"))
+        return not self.program.mentions(re.compile(r"(?s)\btry:.{0,200}IPython"))
+
     def _import(
         self,
         links: dict[str, str],
@@ -167,8 +175,7 @@ class _Run:
         level: int = 0,
     ) -> object:
         spec = "." * level + name
-        names = {spec, *(f"{spec}.{item}" for item in fromlist or ())}
-        if DISPLAY in names and f"{DISPLAY}.*" not in names:  # the grader may have no IPython
+        if spec.partition(".")[0] == "IPython" and self._replaces_ipython():
             return _Shell()
         if spec not in links:
             return builtins.__import__(name, globals, locals, fromlist or (), level)

@@ -26,9 +26,7 @@ from assignment.kinds.common.evidence import Evidence
 from assignment.kinds.observe import observe, verify
 from assignment.load.archives import MB
 from assignment.load.program import Problem
-from assignment.load.side_effects import is_self_contained
 from assignment.run import scratch
-from assignment.run.file_journal import files_restored
 from assignment.run.launching import WorkerSettings, home_variables
 from assignment.run.limits import Limits
 from assignment.run.protocol import HEARTBEAT_BYTES, Handshake, JobRequest, Message, Setup
@@ -104,7 +102,6 @@ def _serve(
         send(Message(token=setup.token, section=Evidence(tampering=problem)))
         leave(0)
 
-    is_graded = bool(settings.sandbox)
     write, leave, stat = os.write, os._exit, os.fstat  # student code may replace them
     try:
         heartbeat = _open_heartbeat(setup.heartbeat)
@@ -114,7 +111,7 @@ def _serve(
         try:
             with confine(setup.scratch):
                 _start_device(settings.device, setup.limits)
-                set_limits(setup.limits, is_graded)
+                set_limits(setup.limits, is_graded=bool(settings.sandbox))
         except UserError as error:
             send(Handshake(pid=os.getpid(), refusal=str(error)))
             leave(0)
@@ -124,7 +121,7 @@ def _serve(
         send(Handshake(pid=os.getpid()))
         Tripwires.caught, output = caught, os.dup(1)
         for request, recording in incoming:
-            reports = _reports(request, recording, heartbeat, is_graded)
+            reports = _reports(request, recording, heartbeat)
             for message, data in _messages(reports, setup.token):
                 # Checked here as well, so that the sections that count do not depend on timing.
                 if stat(output).st_size > setup.limits.output_mb * MB:
@@ -200,13 +197,10 @@ def _messages(
 
 
 def _reports(
-    request: JobRequest, recording: bytes, heartbeat: Callable[[], None], is_graded: bool
+    request: JobRequest, recording: bytes, heartbeat: Callable[[], None]
 ) -> Iterator[Evidence | Recording]:
     if request.recording is not None:
         yield from verify(request.job, request.recording, recording, heartbeat)
     else:
-        # The journal slows every check by a tenth, so only code that may need it has one.
-        is_harmless = is_graded or is_self_contained(request.job.program)
-        journal = contextlib.nullcontext() if is_harmless else files_restored(but=Path.home())
-        with journal, contextlib.closing(observe(request.job, heartbeat)) as reports:
+        with contextlib.closing(observe(request.job, heartbeat)) as reports:
             yield from itertools.islice(reports, request.most_reports)

@@ -7,10 +7,8 @@ import logging
 import os
 import re
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import (
-    AbstractContextManager,
     ExitStack,
     contextmanager,
     redirect_stderr,
@@ -22,13 +20,12 @@ from functools import partial
 import torch
 
 from assignment.learn.seeding import seeded
-from assignment.run.file_journal import files_restored
 from assignment.trace.tensors import default_dtype
 from assignment.workspace.live_code import LiveCode, filled_cells
 from assignment.workspace.live_support import labs_own_support
+from assignment.workspace.live_variables import variables_kept
 
 Binding = tuple[object, Callable[[object], None]]  # a value, and how to put another in its place
-CHANGEABLE = (list, dict, set, deque, torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler)
 GPU = re.compile(r"(cuda|mps)(:\d+)?")
 
 
@@ -41,8 +38,8 @@ def undisturbed(code: LiveCode, device: str) -> Iterator[None]:
         seeded(0, generator),
         _default_settings(),
         labs_own_support(code),
-        _variables_kept(code),
-        files_restored(),
+        variables_kept(code),
+        copies_of_models(code),
         _gpu_choice_undone(code),
     ):
         yield
@@ -82,37 +79,17 @@ def _default_settings() -> Iterator[None]:
         yield
 
 
-def copies_of_models(code: LiveCode) -> AbstractContextManager[None]:
+@contextmanager
+def copies_of_models(code: LiveCode) -> Iterator[None]:
     """Swap in copies of the layers and tensors that the code uses but makes in other cells."""
-    return _copies_in_place(code, _holds_model)
-
-
-@contextmanager
-def _variables_kept(code: LiveCode) -> Iterator[None]:
-    """A loop may keep its best accuracy, its losses or a scheduler in global variables."""
-
-    def may_change(value: object) -> bool:
-        is_own = type(value).__module__ in own_modules
-        return is_own or isinstance(value, CHANGEABLE) or _holds_model(value)
-
-    own_modules = {function.__module__ for function in code.functions}
-    with ExitStack() as stack:
-        for function in code.functions:
-            for scope, name in code.outside_names(function):
-                stack.callback(scope.__setitem__, name, scope[name])
-        stack.enter_context(_copies_in_place(code, may_change))
-        yield
-
-
-@contextmanager
-def _copies_in_place(code: LiveCode, is_copied: Callable[[object], bool]) -> Iterator[None]:
     copies: dict[int, object] = {}
     with ExitStack() as stack:
         for value, rebind in list(_bindings(code)):
             # What cannot be copied, such as a tensor inside a graph, cannot be trained either.
-            with suppress(Exception):
-                if is_copied(value):
-                    rebind(copy.deepcopy(value, copies))
+            with suppress(RuntimeError, TypeError):
+                if _holds_model(value):
+                    rebind(copy.deepcopy(value, more := dict(copies)))
+                    copies = more  # after a failure, it would hold half of a copy
                     stack.callback(rebind, value)
         yield
 

@@ -28,6 +28,7 @@ WRITING = [
     "os.makedirs(FOLDER, exist_ok=True)",
     "Path(FOLDER).mkdir(parents=True, exist_ok=True); assert os.path.isdir(FOLDER)",
     "import numpy as np; np.savetxt(FOLDER + '/a.csv', [1]); np.loadtxt(FOLDER + '/a.csv')",
+    "import shutil; os.makedirs(FOLDER, exist_ok=True); shutil.rmtree(FOLDER); os.makedirs(FOLDER)",
     "import shutil; torch.save([1], 'a'); shutil.copy('a', FOLDER + '/b')",
     "torch.save([1], FOLDER + '/a'); os.remove(FOLDER + '/a'); assert not os.listdir(FOLDER)",
 ]

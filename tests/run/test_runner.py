@@ -208,7 +208,7 @@ def test_a_lost_worker_is_replaced_and_nothing_is_left(tmp_path, monkeypatch):
             time.sleep(60)
         if not os.listdir():
             import subprocess
-            open({str(note)!r} + ".pid", "w").write(str(subprocess.Popen(["sleep", "60"]).pid))
+            open({str(note)!r}, "w").write(str(subprocess.Popen(["sleep", "60"]).pid))
             for _ in range(1100):
                 os.mkdir("d")
                 os.chdir("d")
@@ -222,7 +222,7 @@ def test_a_lost_worker_is_replaced_and_nothing_is_left(tmp_path, monkeypatch):
         worker.send_signal(signal.SIGKILL)
         assert ran_well(*future.result())
     assert set(psutil.Process().children(recursive=True)) <= before
-    assert is_gone(int(note.with_suffix(".pid").read_text()))
+    assert is_gone(int(note.read_text()))
     assert list(tmp_path.iterdir()) == []
 
 

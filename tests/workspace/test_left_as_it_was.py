@@ -1,7 +1,5 @@
 """A check leaves the files and the variables of its student as they were."""
 
-import os
-
 import pytest
 
 import assignment
@@ -23,18 +21,13 @@ def train_epoch(model, loader, loss_function, optimizer):
     {line}
     return total / len(loader)
 """
-FILES = {"best.pt": "trained", "log.csv": "1,0.5\n", "empty.txt": "", "old/first.pt": "early"}
+FILES = {"best.pt": "trained", "log.csv": "1,0.5\n", "old/first.pt": "early"}
 CHANGES = [
-    "io.FileIO(HERE / 'best.pt', 'w').close()",
-    "with open(HERE / 'log.csv', 'a') as log: print(total, file=log)",
-    "with open(HERE / 'best.pt', 'r+') as file: file.write('over')",
-    "(HERE / 'empty.txt').write_text('filled')",
-    "os.truncate(HERE / 'best.pt', 0)",
+    "for path in list(HERE.glob('*.pt')): os.remove(path)",
+    "import numpy; numpy.savetxt(HERE / 'log.csv', [1])",
     "torch.save([1], HERE / 'old/first.pt'); shutil.rmtree(HERE / 'old'); os.mkdir(HERE / 'old')",
     "while os.listdir(HERE / 'old'): os.remove(HERE / 'old/first.pt')",
-    "shutil.rmtree('moved', ignore_errors=True); shutil.move(HERE / 'old', 'moved'); "
-    "shutil.rmtree('moved'); os.mkdir(HERE / 'old')",
-    "torch.save(model.state_dict(), 'new/deep/last.pt'); open('new.csv', 'w').close()",
+    "torch.save([1], 'draft'); os.replace('draft', 'new.pt'); shutil.copy('new.pt', 'copy.pt')",
 ]
 
 
@@ -64,33 +57,32 @@ def test_files_after_a_live_check(line, folder):
     assert contents(folder) == before
 
 
-def test_files_after_a_check_in_a_child(folder, tmp_path):
-    source = LOOP.format(setup=f"HERE = Path({str(folder)!r})", line="\n    ".join(CHANGES[:6]))
+def test_files_after_a_child_that_dies(folder, tmp_path):
+    ending = "if (calls := calls + 1) == 2: os._exit(1)"
+    lines = "\n    ".join([*CHANGES, "global calls", ending])
+    source = LOOP.format(setup=f"HERE, calls = Path({str(folder)!r}), 0", line=lines)
     before, work = contents(folder), write(tmp_path / "other", {"models.py": source})
-    assert assignment.check(work, task="train_epoch", lab="birds", show=False).passed
+    report = assignment.check(work, task="train_epoch", lab="birds", show=False)
+    assert "ended its own process" in report.result.to_json()
     assert contents(folder) == before
 
 
-@pytest.mark.linux
-def test_a_link_that_is_pointed_elsewhere(folder):
-    (folder / "last.pt").symlink_to("best.pt")
-    checked("", "torch.save([1], 'e1.pt'); os.remove('last.pt'); os.symlink('e1.pt', 'last.pt')")
-    assert (folder / "last.pt").read_text() == "trained"
-    assert not (folder / "e1.pt").exists()
-
-
 def test_a_log_that_the_check_opened_goes_on_working(folder):
-    names = checked("import functools\n@functools.cache\ndef log(): return open('a', 'a')", "log()")
-    with names["log"]() as log:
-        log.write("later")
+    setup = "import functools\n@functools.cache\ndef log(): return open('a', 'wb')"
+    with checked(setup, "log()")["log"]() as log:
+        log.write(b"later")
     assert (folder / "a").read_text() == "later"
 
 
-def test_nothing_is_undone_after_the_check(folder):
-    checked("", "pass")
-    os.truncate("best.pt", 0)
-    checked("", "pass")
-    assert (folder / "best.pt").read_text() == ""
+def test_a_folder_that_the_check_made_stays(folder):
+    checked("", "os.makedirs('new', exist_ok=True); torch.save([1], 'new/last.pt')")
+    assert list((folder / "new").iterdir()) == []
+
+
+def test_variables_keep_their_identity():
+    setup = "losses, held = [], {'log': io.StringIO()}\nrecord = losses.append"
+    names = checked(setup, "record(total); assert losses; held['log'].write('1')")
+    assert names["losses"] == []
 
 
 def test_global_variables():

@@ -13,12 +13,11 @@ from assignment.spec.result import CheckResult, Finding, TaskResult
 
 # These never work in place. `add` is not here, because a set has one that does.
 GIVES_A_NEW_TENSOR = re.compile(
-    r"masked_fill|masked_scatter|index_(add|copy|fill)|scatter(_add)?|tri[lu]|where|(log_)?softmax"
+    r"masked_fill|masked_scatter|index_(add|copy|fill)|tri[lu]|where|(log_)?softmax"
     r"|clamp(_min|_max)?|clip|sub|mul|div|addcmul|addcdiv|lerp|sqrt|pow|exp|sigmoid|tanh|gelu"
-    r"|view|reshape|transpose|permute|(un)?squeeze|flatten"
 )
 MAY_BE_CAUSED = (
-    *("wrong values", "wrong shape", "not finite", "buffer not updated", "wrong buffer"),
+    *("wrong values", "not finite", "buffer not updated", "wrong buffer"),
     *("sees later positions", "padding affects the output"),
 )
 
@@ -31,7 +30,7 @@ def blame_unstored(result: TaskResult, code: list[Block]) -> TaskResult:
         if finding.mistake not in MAY_BE_CAUSED or not (call := next(_unstored(code), None)):
             return finding
         name, at = call
-        hint = f"`{name}` returns a new tensor, and leaves the old one as it was"
+        hint = f"`{name}` returns a new tensor. If that is not the cause: {finding.hint}"
         noted = finding.with_note(f". The result of `{name}` on this line is not stored")
         return noted.replace(**dict(at), hint=hint)
 

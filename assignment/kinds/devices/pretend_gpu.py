@@ -120,7 +120,7 @@ class PretendGpu(CallTracker):
         if tensors and self.tag(tensors[0]).on_gpu:
             if (answer := _as_a_gpu_tensor(call, tensors[0])) is not None:
                 return answer
-            if call.name in ("numpy", "array"):
+            if call.name in ("numpy", "array") and not call.kwargs.get("force"):
                 self._refuse(DeviceFault(target=GPU, kind="numpy", operation="numpy", at=call.at))
         tensors = self._without_cpu_arguments(call, tensors)
         may_read = any(tensor.numel() == 1 and self.tag(tensor).on_gpu for tensor in tensors)

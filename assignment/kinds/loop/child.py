@@ -31,6 +31,8 @@ def observe_loop(
     if unusable := why_unusable(answer, job.task.takes):
         yield Loop(unusable=unusable)
         return
+    # This comes first, or the tensors that other runs left in a global list would be on the CPU.
+    fault = device_fault(answer, job, harness) if "device" in job.task.takes else None
     runs, steps, weights = [], [], []
     dtype = torch.get_default_dtype()
     for fixture in fixtures_for(job):
@@ -40,7 +42,6 @@ def observe_loop(
         runs.append(recorder.run(answer))
         steps.append(len(stepped_from := recorder.stepped_from[: fixture.due]))
         weights += [*stepped_from, flat(recorder.weights)]
-    fault = device_fault(answer, job.task, harness) if "device" in job.task.takes else None
     yield Loop(runs=tuple(runs), device_fault=fault)
     yield Recording(pack(Snapshots(steps=tuple(steps)), weights))
 

@@ -25,7 +25,8 @@ def loaded(answer: Answer) -> object:
         message = ": ".join(str(part) for part in (problem.at, problem.message) if part)
         raise UserError(f"{message} ({problem.hint})" if problem.hint else message)
     try:
-        with stand_in_files(program):  # it may save a file without the training that fills it
+        # It may save a file without the training that fills it.
+        with stand_in_files(program, keep_new=True):
             return answer.load()
     except (Exception, SystemExit) as error:
         crash = crash_of(error, answer.locate)

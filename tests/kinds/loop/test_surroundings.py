@@ -64,8 +64,7 @@ def test_the_whole_model_may_be_saved_and_loaded(tmp_path, monkeypatch):
         "import IPython.display\nline = IPython.display.display('', display_id=True)",
     ],
 )
-def test_a_display_that_is_updated(shown, monkeypatch):
-    monkeypatch.setitem(sys.modules, "IPython", None)
+def test_a_display_that_is_updated(shown):
     assert TASK.mistakes(shown + LOOP.format(batches="loader", each="line.update(total)")) == []
 
 
@@ -80,6 +79,21 @@ def test_a_log_that_is_open_only_around_the_training(around, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     loop = LOOP.format(batches="loader", each="print(total, file=log)")
     assert TASK.mistakes(f"from pathlib import Path\n{loop}{around}") == []
+
+
+def test_a_progress_bar_of_ipython():
+    loop = LOOP.format(batches="loader", each="list(ProgressBar(2))")
+    assert TASK.mistakes("from IPython.display import ProgressBar" + loop) == []
+
+
+@pytest.mark.parametrize(
+    "each",
+    ["clear_output(wait=True)", "import IPython; IPython.display.clear_output()", "get_ipython()"],
+)
+def test_a_plot_that_is_cleared_needs_no_ipython(each, monkeypatch):
+    monkeypatch.setitem(sys.modules, "IPython", None)
+    imports = "from IPython.display import *\nfrom IPython import get_ipython"
+    assert TASK.mistakes(imports + LOOP.format(batches="loader", each=each)) == []
 
 
 def test_autocast():
