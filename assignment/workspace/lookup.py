@@ -73,7 +73,8 @@ def _answered_lab(path: Path) -> str:
     from assignment.load.answers import find_answers
 
     labs = _built_in()
-    if len(labs) == 1:
+    is_released = any(work_folder(path).glob("torch_lab_kit_*.whl"))  # then it may be another lab
+    if len(labs) == 1 and not is_released:
         return next(iter(labs))
     names = sorted({task for lab in labs.values() for task in lab.tasks})
     answers = find_answers(path, names)
@@ -97,4 +98,5 @@ def _answered_lab(path: Path) -> str:
         f"cannot tell which lab {str(path.resolve())!r} is for ({cause}). Go to the folder that "
         f'has your work. Or name one of {", ".join(labs)} with --lab (in Python, lab="NAME"), '
         "or begin with `lab start LAB`"
+        + (". If your lab is not named here, run `pip install *.whl` first" * is_released)
     )

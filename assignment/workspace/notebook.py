@@ -17,18 +17,17 @@ if TYPE_CHECKING:
 
 SETUP = """\
 # On Colab, first upload your course's kit (one .zip, or two .whl files) to the Files pane.
-try:
-    import assignment
-except ModuleNotFoundError:
-    import glob, importlib, subprocess, sys
+import glob, importlib.util, subprocess, sys
 
-    kits = glob.glob("torch-lab-kit*.zip") or glob.glob("torch_lab_kit*.whl")
-    if not kits:
+_tools = importlib.util.find_spec("assignment")
+if not (_tools and glob.glob(_tools.submodule_search_locations[0] + "/labs/{lab}")):
+    _kits = glob.glob("torch-lab-kit*.zip") or glob.glob("torch_lab_kit*.whl")
+    if not (_kits or _tools):
         raise SystemExit("Put the lab kit beside this notebook, then run this cell again.")
-    for kit in kits:
-        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", kit], check=True)
+    for _kit in _kits:
+        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", _kit], check=True)
     importlib.invalidate_caches()
-    import assignment"""
+import assignment"""
 
 HAND_IN_HEADING = "## How to hand in"
 HAND_IN_TO_NBGRADER = f"""\
@@ -64,7 +63,7 @@ def build_notebook(lab: Lab, handout: str, source: str) -> NotebookNode:
 def notebook_json(lab: Lab, handout: str, source: str) -> dict[str, object]:
     """The notebook as plain data. Importing nbformat takes 1.0 s, and `lab start` 0.2 s."""
     imports, answers = split_module(source, lab.tasks)
-    setup = SETUP + support_setup(lab)
+    setup = SETUP.format(lab=lab.name) + support_setup(lab)
     cells = [_cell("handout", handout.strip()), _cell("setup", setup), _cell("imports", imports)]
     for name, answer in answers.items():
         cells += [

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -21,16 +25,12 @@ STAFF_ONLY = {
 
 
 def student_tools() -> Distribution:
-    """`assignment` with no lab. All of a student's labs share it, so that none owns its files.
-
-    The version ends in a hash of the files, or pip would keep other files of the same version.
-    """
+    """`assignment` with no lab. All of a student's labs share it, so that none owns its files."""
     kit, files = _kit(), package_files(assignment.__file__)
-    digest = hashlib.sha256(repr(files).encode()).hexdigest()[:8]
     return replace(
         kit,
         name=f"{KIT}-student-tools",
-        version=f"{kit.version.partition('+')[0]}+h{digest}",
+        version=_version_of(files),
         requirements=tuple(
             each for each in kit.requirements if project_name(each) not in STAFF_ONLY
         ),
@@ -45,17 +45,43 @@ def lab_package(public: PublicLab) -> Distribution:
     return replace(
         _kit(),
         name=f"{KIT}-{name.lower().strip('_').replace('_', '-')}",
-        requirements=(),
+        version=_version_of(public.files),
+        requirements=imported_projects(public.files),
         scripts={},
         files=under(f"assignment/labs/{name}", public.files),
     )
 
 
-def grader_package() -> Distribution:
+def grader_package(lab: Files) -> Distribution:
     """`assignment` and `autograder` with no lab at all, so with no rubric or solution."""
-    return replace(
-        _kit(), files=package_files(assignment.__file__) | package_files(autograder.__file__)
-    )
+    kit, files = _kit(), package_files(assignment.__file__) | package_files(autograder.__file__)
+    return replace(kit, requirements=(*kit.requirements, *imported_projects(lab)), files=files)
+
+
+def imported_projects(files: Files) -> tuple[str, ...]:
+    """The installed packages that a lab's own code imports, and that the kit does not bring."""
+    sources = (content for name, content in files.items() if name.endswith(".py"))
+    imported = {module.partition(".")[0] for source in sources for module in _imports_in(source)}
+    brought = {project_name(each) for each in _kit().requirements} - STAFF_ONLY
+    own = {Path(name).parts[0].removesuffix(".py") for name in files}
+    imported -= {*brought, *own, *sys.stdlib_module_names, "assignment"}
+    projects = metadata.packages_distributions() if imported else {}  # this takes half a second
+    return tuple(sorted({project for name in imported for project in projects.get(name, [])[:1]}))
+
+
+def _imports_in(source: bytes) -> Iterator[str]:
+    with suppress(SyntaxError):  # a support file that nothing imports may be unfinished
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module
+
+
+def _version_of(files: Files) -> str:
+    """It ends in a hash of the files, or pip would keep other files of the same version."""
+    digest = hashlib.sha256(repr(files).encode()).hexdigest()[:8]
+    return f"{_kit().version.partition('+')[0]}+h{digest}"
 
 
 def package_files(init_file: str) -> Files:

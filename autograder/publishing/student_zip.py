@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from importlib.resources import files
 from string import Template
 
@@ -35,6 +36,7 @@ def student_zip(public: PublicLab) -> Files:
         "python": package.python,
         "tools": tools.name,
         "tools_file": tools_file,
+        "requirements": json.dumps(package.requirements),
     }
     root = {name: _filled(template, values) for name, template in TEMPLATES.items()}
     return {

@@ -75,6 +75,23 @@ def test_the_zip_holds_the_starter_files_and_the_same_package_as_the_wheel(archi
     assert not any(name.endswith("notes.md") for name in names)
 
 
+def test_a_release_installs_what_the_lab_imports_and_replaces_an_earlier_one(tmp_path):
+    lab = write_lab(tmp_path / "lab")
+    before = lab_package(public_lab(read_staff_lab(lab)))
+    (lab / "helpers.py").write_text("import os, torch, other\nfrom sympy.abc import x\n")
+    (lab / "other.py").write_text("")
+    with (lab / "lab.yaml").open("a") as file:
+        file.write("support: [helpers.py, other.py]\n")
+    after = lab_package(public_lab(read_staff_lab(lab)))
+    assert (before.requirements, after.requirements) == ((), ("sympy",))
+    assert before.version != after.version
+    release_unverified(lab, "gradescope", tmp_path)
+    assert b'"sympy"' in zipfile.ZipFile(tmp_path / "torch-lab-kit-tiles.zip").read("setup.py")
+    with zipfile.ZipFile(tmp_path / "tiles-gradescope.zip") as bundle:
+        [kit] = [zipfile.ZipFile(bundle.open(it)) for it in bundle.namelist() if ".whl" in it]
+        assert any(b"Requires-Dist: sympy" in kit.read(it) for it in kit.namelist())
+
+
 def test_the_handout_gives_each_tasks_points_once_and_no_checks():
     staff = read_staff_lab("birds")
     public = public_lab(staff)

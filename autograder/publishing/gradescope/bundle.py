@@ -16,10 +16,10 @@ from autograder.spec.staff_lab import StaffLab
 
 def gradescope_bundle(staff: StaffLab, public: PublicLab, data: Path | None, minutes: int) -> Files:
     lab = staff_files(staff, public)
+    name, kit = wheel(grader_package(lab))
     has_checks = CHECKS in lab or HIDDEN_CHECKS in lab
     if not (has_checks or any(task.needs_solution for task in staff.lab.tasks.values())):
         del lab[SOLUTION]  # no answer is compared with it
-    name, kit = wheel(grader_package())
     run = _script("run_autograder.sh").replace(b"@MINUTES@", b"%d" % minutes)
     bundle = {"setup.sh": _script("setup.sh"), "run_autograder": run}
     bundle |= {name: kit} | under(LAB, lab) | under(DATA, _data(staff, data))
