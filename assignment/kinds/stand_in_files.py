@@ -51,6 +51,7 @@ def stand_in_files(program: Program, *, keep_new: bool = False) -> Iterator[None
             (shutil, "rmtree", files.remove_folder),
             *((os, name, files.move) for name in ("rename", "replace")),
             *((owner, "mkdir", files.make_folder) for owner in (os, Path)),
+            (os, "makedirs", files.make_folder),
             (os, "chdir", lambda real, path: None if _is_elsewhere(path) else real(path)),
             # `shutil.copy` ends with one of these, and the sandbox allows no change of a mode.
             *((shutil, name, lambda *_, **__: None) for name in ("copymode", "copystat")),
@@ -164,7 +165,9 @@ class StandInFiles:
         self._spared.discard(key := _key(file))
         if not key or key in self._stand_ins:
             return self._stand_ins.get(key, file)
-        if _is_elsewhere(file) or (not appends and self._is_students(file)):
+        if is_elsewhere := _is_elsewhere(file):
+            self._new_stand_in(Path(key).parent)
+        if is_elsewhere or (not appends and self._is_students(file)):
             return self._new_stand_in(file)
         self._note_if_new(file)
         with suppress(OSError):  # the line that made its folder may not have run
@@ -187,8 +190,6 @@ class StandInFiles:
         stand_in.parent.mkdir(parents=True, exist_ok=True)
         self._made.add(_key(stand_in))
         self._stand_ins[str(whole)] = stand_in
-        if _is_elsewhere(path):
-            self._stand_ins[str(whole.parent)] = stand_in.parent
         return stand_in
 
     def _is_students(self, file: Any) -> bool:

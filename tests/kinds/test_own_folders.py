@@ -75,6 +75,11 @@ def test_a_file_that_was_handed_in_exists_under_its_old_path(folder):
     assert result.passed, findings(result)
 
 
+def test_a_folder_that_is_made_does_not_look_like_colab():
+    line = "os.makedirs(FOLDER, exist_ok=True); assert not os.path.isdir('/content/drive')"
+    assert judge(FOLDERS[1], line).passed
+
+
 @pytest.mark.parametrize("is_absolute", [False, True])
 @pytest.mark.parametrize(
     "line",

@@ -16,13 +16,13 @@ from assignment.kinds.loop.fixture import BATCH_SIZES, LoopFixture
 from assignment.trace.call_tracker import TorchCall
 from assignment.trace.harness import Harness
 
-# Checks never find one, so there is no telling what such code does on a machine that has one.
-FINDS_ITS_OWN_GPU = re.compile(r"is_available|device_count|\baccelerator\b")
+# Checks never find a GPU, and a file does not remember the pretend one.
+NEEDS_A_REAL_GPU = re.compile(r"is_available|device_count|\baccelerator\b|\bload\(")
 
 
 def device_fault(loop: Any, job: JobFor[LoopContract], harness: Harness) -> DeviceFault | None:
     """A crash is left out: the loop may have asked the pretend GPU for more than it has."""
-    if job.program.mentions(FINDS_ITS_OWN_GPU):
+    if job.program.mentions(NEEDS_A_REAL_GPU):
         return None
     fixture, gpu = LoopFixture(job.task, min(BATCH_SIZES)), PretendGpu(harness.tracker)
 
