@@ -13,7 +13,6 @@ import os
 import shutil
 import sys
 import tempfile
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PureWindowsPath
@@ -48,6 +47,7 @@ def stand_in_files(program: Program, *, keep_new: bool = False) -> Iterator[None
             (np, "savetxt", files.write),
             (*CHECKPOINT_WRITER, files.write),
             *((os, name, files.remove) for name in ("remove", "unlink")),
+            *((os, name, files.link) for name in ("link", "symlink")),
             (shutil, "rmtree", files.remove_folder),
             *((os, name, files.move) for name in ("rename", "replace")),
             *((owner, "mkdir", files.make_folder) for owner in (os, Path)),
@@ -86,22 +86,23 @@ class StandInFiles:
         self._stand_ins: dict[str, Path] = {}
         self._made: set[str] = set()  # by the check itself
         self._spared: set[str] = set()  # the answer believes that it has removed these
-        self._binaries: dict[str, Callable[[], Any]] = {}  # each gives its open file, if any
+        self._saved: set[Path] = set()  # by `torch.save` and the like
 
     def open(self, real: Any, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if "r" in mode:
             return self.read(real, file, mode, *args, **kwargs)
         opened = real(self._for_writing(file, appends="a" in mode), mode, *args, **kwargs)
-        if "b" in mode and "a" not in mode:
-            self._binaries[_key(file)] = weakref.ref(opened)
         caller = sys._getframe(2).f_code
         if caller.co_name == "<module>" and location_of(caller.co_filename, 1) and "b" not in mode:
-            opened.close = opened.flush  # a log that the student closes once training is over
+            # It may be a log that the student closes only once training is over.
+            opened.reconfigure(write_through=True)
+            opened.close = opened.buffer.flush
         return opened
 
     def write(self, real: Any, file: Any, *args: Any, **kwargs: Any) -> Any:
-        if key := _key(file):
-            file, self._binaries[key] = str(self._for_writing(file)), lambda: None
+        if _key(file):
+            file = str(self._for_writing(file))
+            self._saved.add(Path(file).absolute())
         return real(file, *args, **kwargs)
 
     def read(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -130,36 +131,48 @@ class StandInFiles:
     def remove(self, real: Any, path: Any) -> None:
         if stand_in := self._stand_ins.pop(_key(path), None):
             real(stand_in)
-        if self._is_students(path) and not Path(path).is_symlink():
+        if self._is_students(path):
             self._spared.add(_key(path))
         elif not stand_in:
             real(path)
 
     def remove_folder(self, real: Any, path: Any, *args: Any, **kwargs: Any) -> None:
-        inside = [] if _key(path) in self._made else [Path(path), *Path(path).rglob("*")]
         if _is_elsewhere(path):
             real(self._new_stand_in(path), ignore_errors=True)
-        elif any(map(self._is_students, inside)):
-            self._spared.update(map(_key, inside))
-        else:
+        elif not self._spare_folder(path):
             real(path, *args, **kwargs)
 
     def remove_new(self) -> None:
-        """Libraries keep their caches outside the working folder."""
-        for key, opened in self._binaries.items():
-            is_open = (file := opened()) and not file.closed
+        """A new folder keeps its files, since code may take it as a sign that they are there."""
+        for path in self._saved:
+            is_loose = self._made.isdisjoint(map(_key, path.parents))
             with suppress(OSError):
-                if key in self._made and Path(key).is_relative_to(Path.cwd()) and not is_open:
-                    Path(key).unlink()
+                if is_loose and _key(path) in self._made and path.is_relative_to(Path.cwd()):
+                    path.unlink()
+
+    def link(self, real: Any, src: Any, dst: Any, *args: Any, **kwargs: Any) -> None:
+        if _key(dst) not in self._spared:
+            self._note_if_new(dst)
+            real(src, dst, *args, **kwargs)
 
     def move(self, real: Any, src: Any, dst: Any) -> None:
         if any(_is_elsewhere(each) or self._is_students(each) for each in (src, dst)):
             shutil.copyfile(src, dst)  # these two go through the other stand-ins
             os.remove(src)  # noqa: PTH107
-        else:
+        elif self._spare_folder(src):
+            Path(dst).mkdir(parents=True, exist_ok=True)
+        elif not (_key(dst) in self._spared and Path(dst).is_dir()):
             real(src, self._for_writing(dst))
-            if opened := self._binaries.pop(_key(src), None):
-                self._binaries[_key(dst)] = opened
+            if Path(src).absolute() in self._saved:
+                self._saved.add(Path(dst).absolute())
+
+    def _spare_folder(self, path: Any) -> bool:
+        """Take a folder as removed if it holds a file of the student's, and say whether it does."""
+        is_old = _key(path) and _key(path) not in self._made
+        inside = [Path(path), *Path(path).rglob("*")] if is_old else []
+        if is_students := any(map(self._is_students, inside)):
+            self._spared.update(map(_key, inside))
+        return is_students
 
     def _for_writing(self, file: Any, appends: bool = False) -> Any:
         self._spared.discard(key := _key(file))
@@ -170,12 +183,15 @@ class StandInFiles:
         if is_elsewhere or (not appends and self._is_students(file)):
             return self._new_stand_in(file)
         self._note_if_new(file)
+        with suppress(OSError):  # as `mkstemp` leaves it
+            if not appends and os.lstat(file).st_size == 0 == os.lstat(key).st_size:
+                self._made.add(key)
         with suppress(OSError):  # the line that made its folder may not have run
             Path(file).parent.mkdir(parents=True, exist_ok=True)
         return file
 
     def _note_if_new(self, path: Any) -> None:
-        if not os.access(path, os.F_OK):
+        if not any(map(os.path.lexists, (path, _key(path)))):
             self._made.add(_key(path))
 
     @functools.cached_property

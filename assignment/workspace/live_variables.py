@@ -45,5 +45,10 @@ def variables_kept(code: LiveCode) -> Iterator[None]:
 
 
 def _refill(container: Any, contents: Any) -> None:
+    def identities(parts: Any) -> list[int]:
+        return [*map(id, parts), *map(id, parts.values() if isinstance(parts, dict) else ())]
+
+    if identities(container) == identities(contents):  # the caller may be looping over it
+        return
     container.clear()
     (container.update if isinstance(container, dict | set) else container.extend)(contents)

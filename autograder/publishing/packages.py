@@ -71,7 +71,9 @@ def imported_projects(files: Files) -> tuple[str, ...]:
 
 def _imports_in(source: bytes) -> Iterator[str]:
     with suppress(SyntaxError):  # a support file that nothing imports may be unfinished
-        for node in ast.walk(ast.parse(source)):
+        nodes = list(ast.walk(ast.parse(source)))
+        optional = {inner for it in nodes if isinstance(it, ast.Try) for inner in ast.walk(it)}
+        for node in (each for each in nodes if each not in optional):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -79,7 +79,7 @@ def test_a_release_installs_what_the_lab_imports_and_replaces_an_earlier_one(tmp
     lab = write_lab(tmp_path / "lab")
     before = lab_package(public_lab(read_staff_lab(lab)))
     (lab / "helpers.py").write_text("import os, torch, other\nfrom sympy.abc import x\n")
-    (lab / "other.py").write_text("")
+    (lab / "other.py").write_text("try:\n    import flask\nexcept ImportError:\n    pass\n")
     with (lab / "lab.yaml").open("a") as file:
         file.write("support: [helpers.py, other.py]\n")
     after = lab_package(public_lab(read_staff_lab(lab)))

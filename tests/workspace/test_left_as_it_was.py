@@ -26,8 +26,11 @@ CHANGES = [
     "for path in list(HERE.glob('*.pt')): os.remove(path)",
     "import numpy; numpy.savetxt(HERE / 'log.csv', [1])",
     "torch.save([1], HERE / 'old/first.pt'); shutil.rmtree(HERE / 'old'); os.mkdir(HERE / 'old')",
+    "os.rename(HERE / 'old', 'older'); os.mkdir(HERE / 'old'); shutil.rmtree('older')",
     "while os.listdir(HERE / 'old'): os.remove(HERE / 'old/first.pt')",
-    "torch.save([1], 'draft'); os.replace('draft', 'new.pt'); shutil.copy('new.pt', 'copy.pt')",
+    "torch.save([1], 'draft'); os.replace('draft', 'new.pt')",
+    "import tempfile; file, name = tempfile.mkstemp(dir=HERE); os.close(file); "
+    "torch.save([1], name); os.replace(name, HERE / 'best.pt')",
 ]
 
 
@@ -67,16 +70,21 @@ def test_files_after_a_child_that_dies(folder, tmp_path):
     assert contents(folder) == before
 
 
-def test_a_log_that_the_check_opened_goes_on_working(folder):
-    setup = "import functools\n@functools.cache\ndef log(): return open('a', 'wb')"
-    with checked(setup, "log()")["log"]() as log:
-        log.write(b"later")
-    assert (folder / "a").read_text() == "later"
+def test_a_cache_that_the_check_made_stays_whole(folder):
+    checked("", "if not os.path.exists('new'): os.mkdir('new'); torch.save([1], 'new/scale.pt')")
+    assert (folder / "new/scale.pt").exists()
 
 
-def test_a_folder_that_the_check_made_stays(folder):
-    checked("", "os.makedirs('new', exist_ok=True); torch.save([1], 'new/last.pt')")
-    assert list((folder / "new").iterdir()) == []
+def test_a_path_with_a_backslash(folder):
+    checked("", r"torch.save([1], r'old\first.pt')")
+    assert (folder / "old/first.pt").read_text() == "early"
+
+
+@pytest.mark.linux
+def test_a_link_to_the_last_checkpoint(folder):
+    (folder / "last.pt").symlink_to("best.pt")
+    checked("", "torch.save([1], 'e1.pt'); os.remove('last.pt'); os.symlink('e1.pt', 'last.pt')")
+    assert (folder / "last.pt").read_text() == "trained"
 
 
 def test_variables_keep_their_identity():

@@ -91,7 +91,9 @@ def _doubt_about_zeros(absent: Sequence[Person], people: People, lost: Iterable[
         it.identities["download"].whole_group for it in strangers
     ):
         return f"submissions such as {strangers[0].id} match no student, and may be theirs"
-    alone = (it for it in authors if it.seems_a_canvas_group and len(people.with_partners(it)) == 1)
+    # Merged cells leave each group's name on its first row only.
+    has_teams = any(len(people.with_partners(it)) > 1 for it in authors)
+    alone = (it for it in authors if it.seems_a_canvas_group and not (it.group and has_teams))
     if (group := next(alone, None)) and not all(person.group for person in absent):
         return (
             f"the files of {group.id} seem to be named after a group; add a `group` column to "

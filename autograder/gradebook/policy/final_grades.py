@@ -15,7 +15,7 @@ from autograder.gradebook.policy.columns import read_policy_sheet, unused_column
 from autograder.gradebook.policy.files import PolicyFiles, marks_in
 from autograder.gradebook.policy.graded_class import GradedClass
 from autograder.gradebook.policy.grades import ZERO, Grade, grade_of, refuse_slips
-from autograder.gradebook.policy.lateness import days_late
+from autograder.gradebook.policy.lateness import days_late, with_lost_extension
 from autograder.gradebook.policy.marks import COLUMNS, OUT_OF, Item, Marks, MarksSheet
 from autograder.gradebook.policy.people import Person
 from autograder.gradebook.policy.sections import Selection
@@ -28,6 +28,7 @@ OTHER_POINTS = (
     "the points of {} have changed since they were marked; mark them again in `autograder review`, "
     f"or correct their points and their `{OUT_OF}` in marks.csv"
 )
+LOST_EXTENSION = "they are late, but Moodle shows an extension; give it in extensions.csv"
 ZEROS = "Handed in nothing, so 0"
 
 Edits = Mapping[tuple[str, str], tuple[Decimal, str]]  # points and comment, by submission and item
@@ -118,6 +119,7 @@ def apply_policy(
     """`edits` are the marks that an edit of a reusable comment has not reached yet."""
     settings, people = read_settings(files.policy), graded.people
     late = days_late(people, settings, sheets)
+    extended = with_lost_extension(late, people, sheets)
     marked = [read_policy_sheet("marks", path) for path in files.all_marks]
     staff = StaffPoints(graded, marked, edits, sheets.get("adjustments"))
     outsiders = graded.outsiders()
@@ -134,6 +136,8 @@ def apply_policy(
         is_outdated = person.result and person.result.student in graded.outdated
         if is_outdated and person not in staff.with_final_score:
             return Grade(person, None, OUTDATED)
+        if person in extended and person not in staff.with_final_score:
+            return Grade(person, None, LOST_EXTENSION)
         if person in absences.withheld:
             return Grade(person, None, absences.withheld[person])
         if person not in staff.with_final_score and (stale := staff.out_of_other_points(person)):

@@ -55,11 +55,17 @@ def days_late(
     if unknown:
         raise _no_times(unknown)
     _refuse_wrong_due_date(settings.due, delays)
-    unlisted = (it for it in days if days[it] and it not in deadlines)
-    _refuse_lost_extensions(
-        [it for it in unlisted if it.result and it.result.student not in stated]
-    )
     return days
+
+
+def with_lost_extension(
+    late: Mapping[Person, int], people: People, sheets: Mapping[str, Sheet]
+) -> set[Person]:
+    """Those who count as late, though the LMS gave them an extension that no file of ours has."""
+    files = (sheets[name] for name in ("extensions", "late") if name in sheets)
+    known = {person for sheet in files for _, person in people.with_rows(sheet)}
+    extended = (it for it in late if any(each.has_extension for each in it.identities.values()))
+    return {person for person in extended if late[person]} - known
 
 
 def _gradebook_time(person: Person, settings: CoursePolicy) -> datetime | None:
@@ -67,16 +73,6 @@ def _gradebook_time(person: Person, settings: CoursePolicy) -> datetime | None:
     if identity is None or identity.row is None:
         return None
     return parse_cell(identity.row, identity.time_column, settings.calendar.moment)
-
-
-def _refuse_lost_extensions(late: list[Person]) -> None:
-    if names := [
-        str(it) for it in late if any(each.has_extension for each in it.identities.values())
-    ]:
-        raise UserError(
-            f"Moodle shows an extension for {listed(names, 30)}, who would get a late penalty. "
-            "Give their new due dates in extensions.csv"
-        )
 
 
 def _refuse_wrong_due_date(due: datetime, delays: list[timedelta]) -> None:

@@ -185,7 +185,7 @@ class People:
         """Such rows are taken for a title, but sorting or joining files puts students there."""
         ids, groups = naming_columns(sheet)
         for row in sheet.above_header:
-            cells = filter(None, map(row.cell, [*ids, *groups]))
+            cells = filter(None, map(row.cell, ids or groups))
             is_named = any(self.has_id(it) or self._groups.get(group_key(it)) for it in cells)
             if is_named and sum(map(bool, row.cells)) >= min(2, len(sheet.header)):
                 raise UserError(

@@ -47,7 +47,7 @@ EVERYONE = Selection()
 
 def _fits(value: str, wanted: str) -> bool:
     """Canvas lists a student's several sections as `A, B, and C`."""
-    parts = value, *re.split(",? and |, ", value)
+    parts = [value, *re.split(",? and |, ", value)] if " and " in value else [value]
     return bool(value) and _plain(wanted) in map(_plain, parts)
 
 

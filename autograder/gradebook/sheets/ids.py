@@ -23,7 +23,7 @@ NAME_PARTS = (r"(first|given) ?name", r"(last|family) ?name|surname")
 GROUP = r"(group|team)( name)?"
 SECTION = r"(lab |course )?sections?( (name|id|number|no))?"
 TA = r"(ta|teaching assistant)( name)?"
-NO_GROUP = ("none", "na", "nogroup")
+NO_GROUP = ("none", "n/a", "no group")
 
 Source = Literal["download", "roster", "gradebook"]
 
@@ -109,9 +109,12 @@ def letters(name: str) -> str:
 
 
 def group_key(name: str) -> str:
-    """The same for `Team 02` and `team2`, but not for `1-12` and `11-2`. Empty for no group."""
-    numbers_apart = re.sub(r"(?<=\d)[\W_]+(?=\d)", "x", re.sub(r"(?<!\d)0+(?=\d)", "", name))
-    return "" if letters(name) in NO_GROUP else letters(numbers_apart)
+    """The same for `02` and `2`, but not for `1-12` and `11-2`. Empty for no group."""
+    if name.isdigit():
+        return name.lstrip("0") or "0"
+    return (
+        "" if name.casefold() in NO_GROUP else letters(re.sub(r"(?<=\d)[-._ ]+(?=\d)", "x", name))
+    )
 
 
 def _holds_names(sheet: Sheet, column: int) -> bool:

@@ -36,7 +36,14 @@ def test_a_title_may_hold_a_number(tmp_path, title):
 
 @pytest.mark.parametrize(
     ("own", "other", "score"),
-    [("-", "-", "0"), ("n/a", "N/A", "0"), ("1-12", "11-2", "0"), ("Team 02", "team2", "70")],
+    [
+        ("-", "-", "0"),
+        ("n/a", "N/A", "0"),
+        ("1-12", "11-2", "0"),
+        ("02", "2", "70"),
+        ("N&A", "N&A", "70"),
+        ("Team 7", "Team 007", "0"),
+    ],
 )
 def test_which_groups_are_the_same(tmp_path, own, other, score):
     done = export(tmp_path, PAIR[:1], roster=f"id,group\n11,{own}\n13,{other}")
@@ -47,6 +54,13 @@ def test_a_group_that_is_named_on_its_first_row_only_gives_no_zero(tmp_path):
     results, roster = [canvas("11", 50, "fern")], "id,group\n11,Fern\n12,\n"
     done = export(tmp_path, results, "canvas", gradebook=EMPTY, roster=roster)
     assert uploaded(done) == {"11": "10.00"} and "fill it in" in done.text()
+
+
+def test_a_group_of_one_holds_back_no_zero(tmp_path):
+    results = [canvas("11", 50, "fern"), canvas("99", 50, "oak")]
+    roster = "id,group\n11,Fern\n12,Fern\n13,\n99,Oak"
+    done = export(tmp_path, results, "canvas", gradebook=EMPTY, roster="Lab,Oak\n" + roster)
+    assert uploaded(done)["13"] == "0.00"
 
 
 @pytest.mark.parametrize("section", ["A", "b", "C"])
@@ -69,8 +83,10 @@ def test_an_extension_in_moodle_is_not_ignored(tmp_path):
     book = worksheet().replace("Group", "Status").replace("edu,,", "edu,Submitted - {},", 2)
     book = book.format("Graded", "Extension granted until: Friday")
     results, files = [moodle("89", 80)], {"gradebook": book, "policy": POLICY}
-    with pytest.raises(UserError, match="Moodle shows an extension for 89"):
-        export(tmp_path / "without", results, **files)
+    done = export(tmp_path / "without", results, **files)
+    assert scores(done)["89"] == "" and "Moodle shows an extension" in done.text()
+    final = "id,final score\n89,70"
+    assert scores(export(tmp_path / "final", results, adjustments=final, **files))["89"] == "70"
     assert scores(export(tmp_path, results, extensions="id,days\n89,4", **files))["89"] == "80"
 
 

@@ -96,6 +96,12 @@ def test_a_plot_that_is_cleared_needs_no_ipython(each, monkeypatch):
     assert TASK.mistakes(imports + LOOP.format(batches="loader", each=each)) == []
 
 
+def test_a_file_that_is_never_closed_is_still_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    setup = "import json\njson.dump(3, open('n.json', 'w'))\nN = json.load(open('n.json'))"
+    assert TASK.mistakes(setup + LOOP.format(batches="loader", each="assert N == 3")) == []
+
+
 def test_autocast():
     plain = "loss = loss_function(model(images), labels)"
     mixed = f"with torch.autocast(images.device.type):\n            {plain}"
