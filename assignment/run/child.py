@@ -121,8 +121,7 @@ def _serve(
         send(Handshake(pid=os.getpid()))
         Tripwires.caught, output = caught, os.dup(1)
         for request, recording in incoming:
-            reports = _reports(request, recording, heartbeat)
-            for message, data in _messages(reports, setup.token):
+            for message, data in _messages(request, recording, setup.token, heartbeat):
                 # Checked here as well, so that the sections that count do not depend on timing.
                 if stat(output).st_size > setup.limits.output_mb * MB:
                     send(Message(token=setup.token, limit="output"))
@@ -178,12 +177,12 @@ def _start_device(name: str, limits: Limits) -> None:
 
 
 def _messages(
-    reports: Iterator[Evidence | Recording], token: str
+    request: JobRequest, recording: bytes, token: str, heartbeat: Callable[[], None]
 ) -> Iterator[tuple[Message, bytes]]:
     """Each message, with the bytes that follow it."""
     last = Message(token=token)
     try:
-        for report in reports:
+        for report in _reports(request, recording, heartbeat):
             if isinstance(report, Recording):
                 yield Message(token=token, size=len(report.data), sites=report.sites), report.data
             else:

@@ -62,10 +62,11 @@ def with_lost_extension(
     late: Mapping[Person, int], people: People, sheets: Mapping[str, Sheet]
 ) -> set[Person]:
     """Those who count as late, though the LMS gave them an extension that no file of ours has."""
-    files = (sheets[name] for name in ("extensions", "late") if name in sheets)
-    known = {person for sheet in files for _, person in people.with_rows(sheet)}
     extended = (it for it in late if any(each.has_extension for each in it.identities.values()))
-    return {person for person in extended if late[person]} - known
+    if not (penalised := {person for person in extended if late[person]}):
+        return set()
+    files = (sheets[name] for name in ("extensions", "late") if name in sheets)
+    return penalised - {person for sheet in files for _, person in people.with_rows(sheet)}
 
 
 def _gradebook_time(person: Person, settings: CoursePolicy) -> datetime | None:

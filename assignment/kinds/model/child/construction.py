@@ -127,9 +127,9 @@ def _probed(recorded: RecordedModel) -> dict[str, Any]:
         found["mixes_samples"] = probes.mixes_samples(by_size_only=replays_on_other_samples(graph))
         found["varies"] = probes.varies(new_weights_each_call=recorded.new_weights_each_call)
         # Without gradients, attention takes another way. At a padded position, a NaN does no harm.
-        if probes.first is not None and not any(given.is_mask for given in built.spec.inputs):
-            trains = not first_not_finite(working.graphs[working.training_mode])
-            found["nan_when_tested"] = trains and bool(probes.first.isnan().any())
+        has_nan = probes.first is not None and probes.first.isnan().any()
+        if has_nan and not any(given.is_mask for given in built.spec.inputs):
+            found["nan_when_tested"] = not first_not_finite(working.graphs[working.training_mode])
     if built.maker.task.probes_dependence:
         found["dependences"] = tuple(own_dependences(working))
     return found
